@@ -1,0 +1,21 @@
+function(perigee_warnings target)
+  # Command rows leave most fields at their defaults.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                                           $<$<BOOL:${PERIGEE_WERROR}>:-Werror>)
+endfunction()
+
+# Builds the sources under src/<name> as perigee_<name>, on top of the layers and libraries given.
+function(perigee_layer name)
+  cmake_parse_arguments(ARG "" "" "LAYERS;LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  list(TRANSFORM ARG_LAYERS PREPEND perigee_)
+  add_library(perigee_${name} OBJECT ${sources})
+  target_include_directories(perigee_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(perigee_${name} PUBLIC ${ARG_LAYERS} ${ARG_LIBRARIES})
+  perigee_warnings(perigee_${name})
+  set_property(GLOBAL APPEND PROPERTY PERIGEE_LAYERS perigee_${name})
+  set_property(GLOBAL APPEND PROPERTY PERIGEE_LIBRARIES ${ARG_LIBRARIES})
+endfunction()

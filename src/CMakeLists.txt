@@ -1,0 +1,18 @@
+perigee_layer(base LIBRARIES fmt::fmt spdlog::spdlog OpenSSL::Crypto Threads::Threads)
+perigee_layer(resp LAYERS base)
+perigee_layer(types LAYERS base)
+perigee_layer(script LAYERS base LIBRARIES ${PERIGEE_LUA_LIBRARY})
+
+target_compile_definitions(perigee_base PRIVATE PERIGEE_VERSION="${PROJECT_VERSION}")
+if(TARGET perigee_script)
+target_include_directories(perigee_script SYSTEM PUBLIC ${PERIGEE_LUA_INCLUDE})
+endif()
+
+get_property(layers GLOBAL PROPERTY PERIGEE_LAYERS)
+get_property(libraries GLOBAL PROPERTY PERIGEE_LIBRARIES)
+list(TRANSFORM layers REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
+add_library(perigee STATIC ${objects})
+add_library(perigee::perigee ALIAS perigee)
+target_include_directories(perigee PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(perigee PUBLIC cxx_std_20)
+target_link_libraries(perigee PRIVATE ${libraries})

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+// Unaligned access to raw bytes, in the machine's own order.
+namespace perigee {
+
+static_assert(std::endian::native == std::endian::little && sizeof(void*) == 8,
+              "Perigee needs a 64-bit little-endian machine");
+
+template <typename T>
+T load(const void* from) {
+  T value;
+  std::memcpy(&value, from, sizeof(T));
+  return value;
+}
+
+template <typename T>
+void store(void* to, T value) {
+  std::memcpy(to, &value, sizeof(T));
+}
+
+// memcpy that returns the end, and saves the call for the short strings that most requests are made of.
+inline char* copy_bytes(char* to, std::string_view bytes) {
+  const char* const from = bytes.data();
+  const size_t size = bytes.size();
+  if (size > 16) {
+    std::memcpy(to, from, size);
+  } else if (size >= 8) {
+    store(to, load<uint64_t>(from));
+    store(to + size - 8, load<uint64_t>(from + size - 8));
+  } else if (size >= 4) {
+    store(to, load<uint32_t>(from));
+    store(to + size - 4, load<uint32_t>(from + size - 4));
+  } else if (size > 0) {
+    to[0] = from[0];
+    to[size / 2] = from[size / 2];
+    to[size - 1] = from[size - 1];
+  }
+  return to + size;
+}
+
+}  // namespace perigee

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace perigee {
+
+// Redis's patterns: *, ?, [a-z], [^a-z] and backslash. Time is at most the product of the two lengths.
+bool glob_matches(std::string_view pattern, std::string_view text);
+
+}  // namespace perigee
