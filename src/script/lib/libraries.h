@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "script/lua.h"
 
 // Perigee's own Lua libraries. Each is bounded, can be stopped, and gives the bytes that Redis gives.
@@ -7,8 +9,13 @@ namespace perigee::script {
 
 // Expects Lua's base, table, string and math libraries to be open and not yet sealed. Adds cjson, cmsgpack, struct and
 // bit to the globals, and replaces the stock functions that are unsafe, unstoppable or slow: unpack, tonumber,
-// tostring, math.random and math.randomseed, the pattern functions, string.rep, string.format, table.sort and
-// table.concat.
+// tostring, math.random and math.randomseed; string's pattern functions, rep, format, upper, lower and reverse; and
+// table's sort, concat, insert, remove, maxn, foreach and foreachi. Only cjson and math.random* have upvalues.
+//
+// Large working buffers come from the state's allocator, so that it counts them.
 void open_libraries(lua_State* lua);
+
+// Makes math.random repeat in the runs that follow. Without this, a run that sets no seed starts from a random one.
+void seed_math_random(lua_State* lua, uint64_t seed);
 
 }  // namespace perigee::script

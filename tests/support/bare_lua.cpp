@@ -1,0 +1,62 @@
+#include "support/bare_lua.h"
+
+#include <cstdlib>
+
+#include "script/lib/libraries.h"
+
+namespace perigee::test {
+
+BareLua::BareLua() : lua_(lua_newstate(allocate, static_cast<RunGuard*>(this))) {
+  luaL_openlibs(lua_);
+  run(R"(
+    local function copy(from) local to = {} for name, value in pairs(from) do to[name] = value end return to end
+    stock = copy(_G)
+    stock.string, stock.table = copy(string), copy(table))");
+  script::open_libraries(lua_);
+}
+
+BareLua::~BareLua() { lua_close(lua_); }
+
+std::string BareLua::run(std::string_view source, std::string_view argument) {
+  return call_loaded(luaL_loadbuffer(lua_, source.data(), source.size(), "=test"), argument);
+}
+
+std::string BareLua::run_file(const std::string& path) { return call_loaded(luaL_loadfile(lua_, path.c_str()), path); }
+
+std::string BareLua::call_loaded(int load_status, std::string_view argument) {
+  ++run_id_;
+  polls_ = 0;
+  script::push(lua_, argument.empty() ? "" : argument);
+  if (load_status != 0) lua_pop(lua_, 1);
+  const bool failed = load_status != 0 || lua_pcall(lua_, 1, 1, 0) != 0;
+  std::string result = failed ? "error: " : "";
+  result += lua_isstring(lua_, -1) != 0 ? script::to_view(lua_, -1) : luaL_typename(lua_, -1);
+  lua_settop(lua_, 0);
+  return result;
+}
+
+void BareLua::limit_polls(uint64_t count) {
+  poll_limit_ = count;
+  attention_ = true;
+}
+
+void BareLua::attend(lua_State* lua) {
+  if (++polls_ < poll_limit_) return;
+  script::push(lua, kStopped);
+  lua_error(lua);
+}
+
+void BareLua::require_memory(lua_State* lua, size_t bytes) {
+  if (memory_used_ + bytes <= memory_limit_) return;
+  script::push(lua, kOverLimit);
+  lua_error(lua);
+}
+
+void* BareLua::allocate(void* guard, void* block, size_t old_size, size_t new_size) {
+  static_cast<BareLua*>(static_cast<RunGuard*>(guard))->memory_used_ += new_size - old_size;
+  if (new_size > 0) return std::realloc(block, new_size);
+  std::free(block);
+  return nullptr;
+}
+
+}  // namespace perigee::test
