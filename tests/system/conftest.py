@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from harness import MissingProgram, Server
+from harness import ROOT, MissingProgram, Server
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -48,3 +48,12 @@ def perigee(start_server):
 def client(perigee):
     with perigee.connect() as connection:
         yield connection
+
+
+@pytest.fixture
+def client_libraries():
+    """The folder whose node_modules holds the published Node.js clients."""
+    folder = ROOT / "tests/clients"
+    if not (folder / "node_modules").is_dir():
+        raise MissingProgram("the Node.js client libraries are not installed: see scripts/install-tools.sh")
+    return folder

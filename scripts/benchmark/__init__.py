@@ -1,0 +1,1 @@
+"""Compares Perigee with Redis and Valkey. Run it with scripts/benchmark.sh."""
