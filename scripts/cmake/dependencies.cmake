@@ -6,6 +6,7 @@ find_package(spdlog REQUIRED)
 find_path(PERIGEE_ASIO_INCLUDE asio.hpp REQUIRED)
 find_path(PERIGEE_XXHASH_INCLUDE xxhash.h REQUIRED)
 find_path(PERIGEE_FAST_FLOAT_INCLUDE fast_float/fast_float.h REQUIRED)
+find_library(PERIGEE_LZF_LIBRARY lzf REQUIRED)
 
 # The C++ build of Lua raises errors as exceptions, so destructors run. Linked statically, calls into it are direct.
 find_path(PERIGEE_LUA_INCLUDE lua.hpp PATH_SUFFIXES lua5.1 REQUIRED)

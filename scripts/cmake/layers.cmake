@@ -1,6 +1,6 @@
 function(perigee_warnings target)
   # Command rows leave most fields at their defaults.
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<BOOL:${PERIGEE_WERROR}>:-Werror>)
 endfunction()
 

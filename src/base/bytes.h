@@ -43,4 +43,18 @@ inline char* copy_bytes(char* to, std::string_view bytes) {
   return to + size;
 }
 
+// The same economy for a comparison.
+inline bool equal_bytes(std::string_view a, std::string_view b) {
+  const size_t size = a.size();
+  if (size != b.size()) return false;
+  const auto ends_equal = [&]<typename Word>(Word) {
+    const size_t last = size - sizeof(Word);
+    return load<Word>(a.data()) == load<Word>(b.data()) && load<Word>(a.data() + last) == load<Word>(b.data() + last);
+  };
+  if (size > 16) return std::memcmp(a.data(), b.data(), size) == 0;
+  if (size >= 8) return ends_equal(uint64_t{});
+  if (size >= 4) return ends_equal(uint32_t{});
+  return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
+}
+
 }  // namespace perigee

@@ -18,6 +18,10 @@ class Clock {
   int64_t now_us() const { return now_us_; }
   bool frozen() const { return frozen_at_us_.has_value(); }
 
+  // A running clock gives a deadline the whole of its millisecond, so that nothing expires early. A frozen one moves
+  // in exact steps: advance it by a key's time to live, and the key is gone.
+  bool has_passed(UnixMs deadline) const { return deadline < now_ms_ + (frozen() ? 1 : 0); }
+
   void refresh();
   void freeze();
   // Runs on from the time that it shows.

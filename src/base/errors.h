@@ -43,6 +43,10 @@ inline constexpr std::string_view kStringTooLong = "ERR string exceeds maximum a
 inline constexpr std::string_view kOutOfMemory = "OOM command not allowed when used memory > 'maxmemory'.";
 inline constexpr std::string_view kReadOnlyReplica = "READONLY You can't write against a read only replica.";
 inline constexpr std::string_view kNoAuth = "NOAUTH Authentication required.";
+
+inline std::string wrong_arity(std::string_view command) {
+  return concat("ERR wrong number of arguments for '", command, "' command");
+}
 }  // namespace errors
 
 }  // namespace perigee

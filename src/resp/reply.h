@@ -14,8 +14,8 @@ enum class Aggregate : uint8_t { kArray, kMap, kSet, kPush };
 // Where a handler sends its reply: a client's output, or Lua's stack. Handlers speak RESP3's types, and a RESP2 sink
 // writes the nearest thing. A sink copies what it is given before it returns.
 //
-// A sink enforces its limits by throwing from any of these calls, except that a client's sink never throws during a
-// write command, whose changes could not be taken back.
+// A sink enforces its limits by throwing from any of these calls, except that a client's sink throws only during a
+// read: a write's changes could not be taken back.
 class Reply {
  public:
   // A position in the reply, with a meaning that only its sink knows.

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "types/packed.h"
+#include "types/value_type.h"
+
+namespace perigee {
+
+class Hash {
+ public:
+  static constexpr ValueType kType = ValueType::kHash;
+
+  size_t size() const { return elements_.size(); }
+  size_t bytes() const { return elements_.bytes(); }
+  static std::string_view encoding() { return "listpack"; }
+  Hash clone(Random& /*random*/) const {
+    Hash copy;
+    copy.elements_ = elements_.clone();
+    return copy;
+  }
+
+ private:
+  Packed elements_;
+};
+
+}  // namespace perigee
