@@ -1,0 +1,112 @@
+#pragma once
+
+// A key, its value and its expiry, in one allocation:
+//
+//   header (8 bytes) | expiry (8, if it has one) | boxed value (8, unless inline) | key | inline string
+//
+// A short string is inline. Anything else is boxed: a one-pointer value that owns its contents.
+
+#include <cstdint>
+#include <new>
+#include <optional>
+#include <string_view>
+
+#include "base/bytes.h"
+#include "base/clock.h"
+#include "types/hash_table.h"
+#include "types/long_string.h"
+#include "types/value_type.h"
+
+namespace perigee {
+
+class Entry;
+using OwnedEntry = Owned<Entry>;
+using Expiry = std::optional<UnixMs>;
+
+class alignas(8) Entry {
+ public:
+  static constexpr size_t kLongestInlineString = 1024;
+
+  static OwnedEntry make_string(std::string_view key, std::string_view value, Expiry expiry = {});
+
+  template <Boxable T>
+  static OwnedEntry make(std::string_view key, T value, Expiry expiry = {}) {
+    OwnedEntry entry = make_boxed(key, T::kType, expiry);
+    new (entry->box()) T(std::move(value));
+    return entry;
+  }
+
+  static void destroy(Entry* entry);
+
+  // The same value under another key or expiry. A deep copy.
+  OwnedEntry clone(std::string_view key, Expiry expiry, Random& random) const;
+  // Likewise, but a boxed value is left empty, to be brought over by swap_box().
+  OwnedEntry clone_shell(std::string_view key, Expiry expiry) const;
+  void swap_box(Entry& other);
+
+  std::string_view key() const { return {key_data(), is_boxed() ? sizes_ : sizes_ >> 16}; }
+  ValueType type() const { return static_cast<ValueType>(flags_ >> kTypeShift); }
+  bool is_boxed() const { return (flags_ & kBoxed) != 0; }
+
+  bool has_expiry() const { return (flags_ & kExpires) != 0; }
+  Expiry expiry() const { return has_expiry() ? Expiry(load<UnixMs>(this + 1)) : std::nullopt; }
+  // Only for an entry that has one.
+  void set_expiry(UnixMs expiry) { store(this + 1, expiry); }
+
+  // Whether the key, or a field of its hash, has an expiry.
+  bool is_volatile() const { return (flags_ & (kExpires | kFieldsExpire)) != 0; }
+  bool has_expiring_fields() const { return (flags_ & kFieldsExpire) != 0; }
+  // Brings has_expiring_fields() up to date with the value, and says whether that changed it.
+  bool review_expiring_fields();
+
+  // The caller has checked type().
+  template <Boxable T>
+  T& as() {
+    return *std::launder(static_cast<T*>(box()));
+  }
+  template <Boxable T>
+  const T& as() const {
+    return const_cast<Entry*>(this)->as<T>();
+  }
+  std::string_view string() const {
+    return is_boxed() ? as<LongString>().view() : std::string_view(key_data() + (sizes_ >> 16), sizes_ & 0xFFFF);
+  }
+  char* string_data() { return const_cast<char*>(string().data()); }
+
+  // Elements of a collection, or bytes of a string.
+  size_t value_size() const;
+  // All the memory that the entry owns.
+  size_t bytes() const { return allocation_size(own_size()) + (is_boxed() ? boxed_bytes() : 0); }
+  std::string_view encoding() const;
+
+  // 24 bits that say how recently or how often the key was used: see AccessTracker.
+  uint32_t access() const { return access_; }
+  void set_access(uint32_t access) { access_ = access; }
+
+  void prefetch_value() const {
+    if (is_boxed()) __builtin_prefetch(load<void*>(const_cast<Entry*>(this)->box()));
+  }
+
+ private:
+  static constexpr uint32_t kExpires = 1;
+  static constexpr uint32_t kBoxed = 2;
+  static constexpr uint32_t kFieldsExpire = 4;
+  static constexpr uint32_t kTypeShift = 3;
+
+  Entry(uint32_t flags, uint32_t sizes) : flags_(flags), access_(0), sizes_(sizes) {}
+
+  static OwnedEntry make_boxed(std::string_view key, ValueType type, Expiry expiry);
+  static OwnedEntry make_raw(Entry header, std::string_view key, Expiry expiry);
+
+  size_t key_offset() const { return sizeof(Entry) + (flags_ & kExpires) * 8 + (flags_ & kBoxed) * 4; }
+  const char* key_data() const { return reinterpret_cast<const char*>(this) + key_offset(); }
+  void* box() { return this + 1 + (flags_ & kExpires); }
+  size_t own_size() const { return key_offset() + (is_boxed() ? sizes_ : (sizes_ >> 16) + (sizes_ & 0xFFFF)); }
+  size_t boxed_bytes() const;
+
+  uint32_t flags_ : 8;
+  uint32_t access_ : 24;
+  uint32_t sizes_;  // of the key; or of the key and the inline string, 16 bits each
+};
+
+}  // namespace perigee
