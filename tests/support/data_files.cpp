@@ -5,25 +5,21 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "base/text.h"
 #include "support/paths.h"
 
 namespace perigee::test {
 
-std::string read_data_file(std::string_view path) {
-  std::ifstream file(tests_path(path), std::ios::binary);
-  if (!file) throw std::runtime_error(concat("cannot read ", path));
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-std::vector<std::string> list_data_files(std::string_view folder) {
+std::vector<std::string> data_files(std::string_view folder) {
   std::vector<std::string> paths;
-  for (const auto& entry : std::filesystem::directory_iterator(tests_path(folder))) {
-    paths.push_back(concat(folder, "/", entry.path().filename().string()));
-  }
-  if (paths.empty()) throw std::runtime_error(concat("no files in ", folder));
+  for (const auto& entry : std::filesystem::directory_iterator(tests_path(folder))) paths.push_back(entry.path());
   std::sort(paths.begin(), paths.end());
   return paths;
+}
+
+std::string read_whole_file(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  return {std::istreambuf_iterator<char>(file), {}};
 }
 
 }  // namespace perigee::test

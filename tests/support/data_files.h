@@ -4,12 +4,11 @@
 #include <string_view>
 #include <vector>
 
-// The tests' own data. Paths are relative to tests/, and a missing file or an empty folder is an exception.
 namespace perigee::test {
 
-std::string read_data_file(std::string_view path);
+// The paths of the files in a folder under tests/, sorted.
+std::vector<std::string> data_files(std::string_view folder);
 
-// In order of name.
-std::vector<std::string> list_data_files(std::string_view folder);
+std::string read_whole_file(const std::string& path);
 
 }  // namespace perigee::test

@@ -1,4 +1,5 @@
 #include <bit>
+#include <new>
 
 #include "base/text.h"
 #include "script/lib/lua_numbers.h"
@@ -46,7 +47,7 @@ class PatternCompiler {
   std::span<PatternStep> run() {
     while (*next_ != '\0') compile_step();
     add(Kind::kAccept).capture = capture_count_;
-    return storage_.elements<PatternStep>();
+    return {std::launder(reinterpret_cast<PatternStep*>(storage_.data())), static_cast<size_t>(step_count_)};
   }
 
  private:
@@ -64,8 +65,10 @@ class PatternCompiler {
   }
 
   PatternStep& add(Kind kind) {
+    char* const place = storage_.prepare(sizeof(PatternStep));
+    storage_.commit(place + sizeof(PatternStep));
     ++step_count_;
-    return storage_.emplace<PatternStep>(last_repeat_, kind);
+    return *new (place) PatternStep{.kind = kind, .previous_repeat = last_repeat_};
   }
 
   // No match gets past a mistake, so the pattern ends there.

@@ -1,0 +1,7 @@
+#include "commands/families.h"
+
+namespace perigee {
+
+void add_list_commands(CommandTable& /*table*/) {}
+
+}  // namespace perigee

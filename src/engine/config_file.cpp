@@ -1,0 +1,130 @@
+#include "engine/config_file.h"
+
+#include <glob.h>
+
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <iterator>
+
+#include "base/scoped.h"
+#include "base/text.h"
+
+namespace perigee {
+namespace {
+
+constexpr int kDeepestInclude = 16;
+constexpr std::string_view kCommandLine = "the command line";
+
+std::string read_config_text(const std::string& path) {
+  if (path == "-") return {std::istreambuf_iterator<char>(std::cin), {}};
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw SettingError(concat("cannot read ", path, ": ", std::strerror(errno)));
+  if (std::filesystem::is_directory(path)) throw SettingError(concat("cannot read ", path, ": it is a folder"));
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+std::vector<std::string> expand_include(const std::string& pattern) {
+  if (pattern.find_first_of("*?[") == std::string::npos) return {pattern};
+  glob_t matches{};
+  const ScopeExit release([&] { globfree(&matches); });
+  glob(pattern.c_str(), 0, nullptr, &matches);
+  return {matches.gl_pathv, matches.gl_pathv + matches.gl_pathc};
+}
+
+void apply_value(Setting& setting, const Directive& directive) {
+  const bool takes_words = setting.is(Setting::kWords | Setting::kAccumulates);
+  if (directive.values.size() != 1 && !takes_words) throw SettingError("it takes exactly one value");
+  std::string value;
+  for (const auto& word : directive.values) value += concat(value.empty() ? "" : " ", word);
+  if (setting.is(Setting::kAccumulates) && setting.given && !value.empty()) value = setting.value.get() + " " + value;
+  setting.value.set(value);
+  setting.given = true;
+}
+
+void apply_directives(Settings& settings, const std::vector<Directive>& directives, int depth) {
+  for (const Directive& directive : directives) {
+    try {
+      if (directive.name == "include" && directive.values.size() == 1) {
+        if (depth == kDeepestInclude) throw SettingError("files include each other");
+        for (const auto& path : expand_include(directive.values[0])) {
+          apply_directives(settings, parse_config(read_config_text(path), path), depth + 1);
+        }
+      } else if (Setting* const setting = settings.find(directive.name)) {
+        apply_value(*setting, directive);
+      } else {
+        throw SettingError("Perigee has no such setting");
+      }
+    } catch (const SettingError& error) {
+      if (depth == kDeepestInclude || directive.name != "include") {
+        throw SettingError(concat(directive.place, ": ", quote(directive.name), ": ", error.what()));
+      }
+      throw;
+    }
+  }
+}
+
+std::vector<Directive> parse_flags(Settings& settings, std::span<const std::string> arguments) {
+  std::vector<Directive> directives;
+  bool awaits_value = false;
+  for (const std::string& argument : arguments) {
+    // A value may itself begin with two dashes, as a password might.
+    if (argument.starts_with("--") && (!awaits_value || settings.find(argument.substr(2)) != nullptr)) {
+      // "--port 7000" as one argument, and "--port=7000", are the same as two.
+      const size_t gap = argument.find_first_of(" =");
+      directives.push_back({to_lower(argument.substr(2, gap - 2)), {}, std::string(kCommandLine)});
+      awaits_value = gap == std::string::npos;
+      if (awaits_value) continue;
+      const std::string rest = argument.substr(gap + 1);
+      directives.back().values =
+          argument[gap] == ' ' ? split_words(rest).value_or(std::vector{rest}) : std::vector{rest};
+    } else if (directives.empty()) {
+      throw SettingError(concat(kCommandLine, ": ", quote(argument), " is not a flag, and only one file can be given"));
+    } else {
+      directives.back().values.push_back(argument);
+      awaits_value = false;
+    }
+  }
+  // A switch needs no value: --test-mode.
+  for (Directive& directive : directives) {
+    const Setting* const setting = settings.find(directive.name);
+    if (directive.values.empty() && setting != nullptr && setting->value.form == "yes | no") directive.values = {"yes"};
+  }
+  return directives;
+}
+
+}  // namespace
+
+std::vector<Directive> parse_config(std::string_view text, std::string_view file_name) {
+  if (text.find('\0') != std::string_view::npos) {
+    throw SettingError(concat(file_name, " holds zero bytes: if it is UTF-16, save it as UTF-8"));
+  }
+  std::vector<Directive> directives;
+  size_t number = 0;
+  for (const std::string_view line : split(without_byte_order_mark(text), '\n')) {
+    const std::string place = concat(file_name, ", line ", ++number);
+    const size_t start = line.find_first_not_of(" \t\r\v\f");
+    if (start == std::string_view::npos) continue;
+    if (line.substr(0, line.find_last_not_of(" \t\r")).find('\r', start) != std::string_view::npos) {
+      throw SettingError(place + ": lines end in a bare carriage return: save the file with LF or CRLF");
+    }
+    if (line[start] == '#') continue;
+    const auto words = split_words(line);
+    if (!words) throw SettingError(place + ": unbalanced quotes");
+    directives.push_back({to_lower(words->front()), {words->begin() + 1, words->end()}, place});
+  }
+  return directives;
+}
+
+void load_arguments(Settings& settings, std::span<const std::string> arguments) {
+  if (!arguments.empty() && !arguments[0].starts_with("--")) {
+    const std::string& path = arguments[0];
+    if (path != "-") settings.file = std::filesystem::absolute(path);
+    apply_directives(settings, parse_config(read_config_text(path), path == "-" ? "standard input" : path), 0);
+    arguments = arguments.subspan(1);
+  }
+  apply_directives(settings, parse_flags(settings, arguments), 0);
+}
+
+}  // namespace perigee

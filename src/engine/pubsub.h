@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <set>
+#include <string_view>
+
+#include "base/string_map.h"
+#include "store/events.h"
+
+namespace perigee {
+
+class Session;
+
+// Who is subscribed to what. Messages reach it as events, once the command that published them is over.
+class PubSub {
+ public:
+  enum class Kind : uint8_t { kChannel, kPattern, kShard };
+  using Subscribers = std::set<Session*>;
+
+  // Whether anything changed.
+  bool subscribe(Session& session, Kind kind, std::string_view name);
+  bool unsubscribe(Session& session, Kind kind, std::string_view name);
+  void unsubscribe_all(Session& session);
+
+  const StringSet& subscriptions(const Session& session, Kind kind) const;
+  const StringMap<Subscribers>& subscribers(Kind kind) const { return by_name_[index(kind)]; }
+  size_t session_count() const { return by_session_.size(); }
+
+  // For kChannel, patterns count too.
+  size_t count_receivers(Kind kind, std::string_view channel) const;
+  void deliver(Kind kind, std::string_view channel, std::string_view message);
+
+  // Publishes a keyspace notification on the channels that these two select.
+  void deliver_notification(const Event& event);
+  bool notifies_keyspace = false;
+  bool notifies_keyevent = false;
+
+ private:
+  using Names = std::array<StringSet, 3>;
+
+  static size_t index(Kind kind) { return static_cast<size_t>(kind); }
+  void for_each_audience(Kind kind, std::string_view channel, const auto& visit) const;
+  void send(const Subscribers& audience, std::initializer_list<std::string_view> words);
+
+  std::array<StringMap<Subscribers>, 3> by_name_;
+  std::map<const Session*, Names> by_session_;
+  const StringSet none_;
+};
+
+}  // namespace perigee
