@@ -1,10 +1,17 @@
 #include "server/core.h"
 
 #include "commands/families.h"
+#include "persist/persistence.h"
 
 namespace perigee {
 
-Core::Core(Host& host) : engine_(host) { add_commands(engine_); }
+Core::Core(Host& host) : engine_(host) {
+  add_commands(engine_);
+  // After scripting, which it adds subcommands to and loads functions into.
+  auto persistence = std::make_unique<Persistence>(engine_);
+  persistence_ = persistence.get();
+  add(std::move(persistence));
+}
 
 // Last added, first destroyed: each may use those before it.
 Core::~Core() {

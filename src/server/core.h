@@ -7,6 +7,8 @@
 
 namespace perigee {
 
+class Persistence;
+
 // An engine with all its commands and services, and no network.
 class Core {
  public:
@@ -14,6 +16,7 @@ class Core {
   ~Core();
 
   Engine& engine() { return engine_; }
+  Persistence& persistence() { return *persistence_; }
 
   // For a service that needs more than the engine. Call it before start().
   void add(std::unique_ptr<Service> service);
@@ -21,6 +24,7 @@ class Core {
  private:
   Engine engine_;
   std::vector<std::unique_ptr<Service>> services_;
+  Persistence* persistence_ = nullptr;
 };
 
 }  // namespace perigee
