@@ -90,12 +90,13 @@ bool Engine::shut_down(const ShutdownRequest& request) {
 }
 
 void Engine::end_turn() {
-  if (executor.is_running()) return;
-  if (std::exchange(retries_postponed_, false)) {
-    executor.begin_batch();
-    blocking().retry(Wait::Reason::kPause);
+  if (!executor.is_running()) {
+    if (std::exchange(retries_postponed_, false)) {
+      executor.begin_batch();
+      blocking().retry(Wait::Reason::kPause);
+    }
+    if (pending_shutdown_) shut_down(*std::exchange(pending_shutdown_, std::nullopt));
   }
-  if (pending_shutdown_) shut_down(*std::exchange(pending_shutdown_, std::nullopt));
   for (Service* service : services_) service->before_replies();
 }
 

@@ -19,4 +19,6 @@ std::optional<Response> LocalClient::receive() {
   return response;
 }
 
+void LocalClient::wake() { engine_.host.request_turn(); }
+
 }  // namespace perigee

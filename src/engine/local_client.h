@@ -22,7 +22,7 @@ class LocalClient final : private Link {
   std::optional<Response> receive();
 
  private:
-  void wake() override {}
+  void wake() override;
   Info info() const override { return {.address = "local:0", .local_address = "local:0"}; }
 
   Engine& engine_;
