@@ -1,16 +1,16 @@
 #include "server/core.h"
 
 #include "commands/families.h"
+#include "commands/test_mode/test_mode.h"
 #include "persist/persistence.h"
 
 namespace perigee {
 
 Core::Core(Host& host) : engine_(host) {
   add_commands(engine_);
+  emplace<TestMode>(engine_);
   // After scripting, which it adds subcommands to and loads functions into.
-  auto persistence = std::make_unique<Persistence>(engine_);
-  persistence_ = persistence.get();
-  add(std::move(persistence));
+  persistence_ = &emplace<Persistence>(engine_);
 }
 
 // Last added, first destroyed: each may use those before it.
@@ -20,7 +20,5 @@ Core::~Core() {
     services_.pop_back();
   }
 }
-
-void Core::add(std::unique_ptr<Service> service) { engine_.add_service(*services_.emplace_back(std::move(service))); }
 
 }  // namespace perigee

@@ -18,8 +18,15 @@ class Core {
   Engine& engine() { return engine_; }
   Persistence& persistence() { return *persistence_; }
 
-  // For a service that needs more than the engine. Call it before start().
-  void add(std::unique_ptr<Service> service);
+  // Adds a service, before Engine::start().
+  template <typename Part, typename... Arguments>
+  Part& emplace(Arguments&... arguments) {
+    auto part = std::make_unique<Part>(arguments...);
+    Part& added = *part;
+    services_.push_back(std::move(part));
+    engine_.add_service(added);
+    return added;
+  }
 
  private:
   Engine engine_;
