@@ -25,6 +25,7 @@ CONFINED = [
     ("Asio", re.compile(r"asio\b"), {"server", "replication"}),
     ("Lua", re.compile(r"(script/|lua5\.1/)?(lua|lauxlib|lualib|luaconf)\.h"), {"script"}),
 ]
+# Below every layer: public headers may include none of them.
 PUBLIC = "include/perigee"
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)')
 
@@ -36,8 +37,6 @@ def objection(layer: str, header: str) -> str | None:
     used = header.partition("/")[0]
     if used == "..":
         return "name headers from src/"
-    if used == "perigee" and layer != PUBLIC:
-        used = "server"  # which implements the public API
     if used in HEIGHT and used != layer and HEIGHT[used] >= HEIGHT.get(layer, 0):
         return f"{layer} may not use {used}"
     return None
