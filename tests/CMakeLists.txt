@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 
 # One binary: linking is the slow part of a build on a small machine.
-file(GLOB sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp socket/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp fuzz/*.cpp unit/*.cpp socket/*.cpp)
 add_executable(perigee_tests ${sources})
 target_include_directories(perigee_tests PRIVATE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(perigee_tests SYSTEM PRIVATE ${PERIGEE_LUA_INCLUDE})
@@ -14,3 +14,8 @@ perigee_warnings(perigee_tests)
 target_compile_options(perigee_tests PRIVATE -O0 -fno-lto)
 
 add_test(NAME perigee_tests COMMAND perigee_tests)
+
+option(PERIGEE_BUILD_FUZZERS "Build the libFuzzer programs, as scripts/fuzz.sh does" OFF)
+if(PERIGEE_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
