@@ -76,11 +76,7 @@ void Entry::swap_box(Entry& other) {
 
 bool Entry::review_expiring_fields() {
   if (type() != ValueType::kHash) return false;
-  const bool expire = visit_boxed(*this, [](const auto& value) {
-    if constexpr (requires { value.next_expiry(); }) return value.next_expiry().has_value();
-    return false;
-  });
-  if (expire == has_expiring_fields()) return false;
+  if (as<Hash>().next_expiry().has_value() == has_expiring_fields()) return false;
   flags_ ^= kFieldsExpire;
   return true;
 }
