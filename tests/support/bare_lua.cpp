@@ -17,18 +17,17 @@ BareLua::BareLua() : lua_(lua_newstate(allocate, static_cast<RunGuard*>(this))) 
 
 BareLua::~BareLua() { lua_close(lua_); }
 
-std::string BareLua::run(std::string_view source, std::string_view argument) {
-  return call_loaded(luaL_loadbuffer(lua_, source.data(), source.size(), "=test"), argument);
-}
-
-std::string BareLua::run_file(const std::string& path) { return call_loaded(luaL_loadfile(lua_, path.c_str()), path); }
-
-std::string BareLua::call_loaded(int load_status, std::string_view argument) {
+std::string BareLua::run(std::string_view source, std::initializer_list<std::string_view> arguments) {
   ++run_id_;
   polls_ = 0;
-  script::push(lua_, argument.empty() ? "" : argument);
-  if (load_status != 0) lua_pop(lua_, 1);
-  const bool failed = load_status != 0 || lua_pcall(lua_, 1, 1, 0) != 0;
+  lua_newtable(lua_);
+  for (int index = 0; const std::string_view argument : arguments) {
+    script::push(lua_, argument.empty() ? "" : argument);
+    lua_rawseti(lua_, -2, ++index);
+  }
+  lua_setglobal(lua_, "ARGV");
+  const bool failed =
+      luaL_loadbuffer(lua_, source.data(), source.size(), "=test") != 0 || lua_pcall(lua_, 0, 1, 0) != 0;
   std::string result = failed ? "error: " : "";
   result += lua_isstring(lua_, -1) != 0 ? script::to_view(lua_, -1) : luaL_typename(lua_, -1);
   lua_settop(lua_, 0);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -23,9 +24,8 @@ class BareLua final : public script::RunGuard {
 
   lua_State* state() { return lua_; }
 
-  // One run of `source`, with `argument` as its `...`. Gives its result as text, or "error: " and the message.
-  std::string run(std::string_view source, std::string_view argument = {});
-  std::string run_file(const std::string& path);
+  // One run of `source`, with `arguments` as ARGV. Gives its result as text, or "error: " and the message.
+  std::string run(std::string_view source, std::initializer_list<std::string_view> arguments = {});
 
   // From now on, each run is stopped once it has polled this often.
   void limit_polls(uint64_t count);
@@ -37,7 +37,6 @@ class BareLua final : public script::RunGuard {
  private:
   static void* allocate(void* guard, void* block, size_t old_size, size_t new_size);
   void attend(lua_State* lua) override;
-  std::string call_loaded(int load_status, std::string_view argument);
 
   size_t memory_used_ = 0;
   size_t memory_limit_ = size_t{1} << 30;

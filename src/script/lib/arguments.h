@@ -12,6 +12,12 @@ namespace perigee::script::lib {
   __builtin_unreachable();
 }
 
+// luaL_checknumber, less one call for all but zero.
+inline double check_number(lua_State* lua, int argument) {
+  const double number = lua_tonumber(lua, argument);
+  return number != 0 ? number : luaL_checknumber(lua, argument);
+}
+
 // The length of a table argument. Lua counts elements in an int; the wider type makes sums safe.
 inline int64_t check_length(lua_State* lua, int argument) {
   luaL_checktype(lua, argument, LUA_TTABLE);

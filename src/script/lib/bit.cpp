@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "script/lib/arguments.h"
 #include "script/lib/openers.h"
 
 // The bit library: operations on 32 bits, whose results are signed.
@@ -11,7 +12,7 @@ namespace {
 
 // Adding 2^52 + 2^51 rounds a number to an integer, and leaves that modulo 2^32 in the low bits of the sum.
 uint32_t check_bits(lua_State* lua, int argument) {
-  return static_cast<uint32_t>(std::bit_cast<uint64_t>(luaL_checknumber(lua, argument) + 0x1.8p52));
+  return static_cast<uint32_t>(std::bit_cast<uint64_t>(check_number(lua, argument) + 0x1.8p52));
 }
 
 int push_bits(lua_State* lua, uint32_t bits) {

@@ -10,7 +10,7 @@ namespace perigee::script {
 // Expects Lua's base, table, string and math libraries to be open and not yet sealed. Adds cjson, cmsgpack, struct and
 // bit to the globals, and replaces the stock functions that are unsafe, unstoppable or slow: unpack, tonumber,
 // tostring, math.random and math.randomseed; string's pattern functions, rep, format, upper, lower and reverse; and
-// table's sort, concat, insert, remove, maxn, foreach and foreachi. Only cjson and math.random* have upvalues.
+// table's sort, concat, insert, remove, maxn, foreach and foreachi. The table functions have no upvalues.
 //
 // Large working buffers come from the state's allocator, so that it counts them.
 void open_libraries(lua_State* lua);

@@ -9,6 +9,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/text.h"
+
 namespace perigee::script::lib {
 namespace {
 
@@ -75,17 +77,23 @@ char* write_fixed(char* to, double value, int places) {
 }
 
 ScannedNumber scan_number(std::string_view text) {
+  constexpr int kMostExactDigits = 15;
   const char* const begin = text.data();
   const char* const digits = begin + (*begin == '-' ? 1 : 0);
-  // Only strtod knows hexadecimal, infinities, NaN, a plus sign and leading space.
-  if (!is_digit(digits[0]) || digits[1] == 'x' || digits[1] == 'X') {
+  const char* next = digits;
+  int64_t whole = 0;
+  for (; is_digit(*next) && next - digits < kMostExactDigits; ++next) whole = whole * 10 + (*next - '0');
+
+  double value = digits == begin ? static_cast<double>(whole) : -static_cast<double>(whole);
+  if (next == digits || to_lower(*next) == 'x') {
+    // Only strtod knows hexadecimal, infinities, NaN, a plus sign and leading space.
     char* end = nullptr;
-    const double value = std::strtod(begin, &end);
-    return {value, static_cast<size_t>(end - begin)};
+    value = std::strtod(begin, &end);
+    next = end;
+  } else if (is_digit(*next) || *next == '.' || to_lower(*next) == 'e') {
+    next = fast_float::from_chars(begin, begin + text.size(), value).ptr;
   }
-  double value = 0;
-  const char* const end = fast_float::from_chars(begin, begin + text.size(), value).ptr;
-  return {value, static_cast<size_t>(end - begin)};
+  return {value, static_cast<size_t>(next - begin)};
 }
 
 }  // namespace perigee::script::lib

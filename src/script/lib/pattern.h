@@ -33,9 +33,9 @@ struct PatternStep {
     kAccept,
   };
 
-  Kind kind;
-  uint8_t capture;          // For kAccept, how many there are.
   int32_t previous_repeat;  // Its index, or -1.
+  Kind kind;
+  uint8_t capture;  // For kAccept, how many there are.
   std::string_view text;
   ByteSet set;
   // While matching: the ends of the shortest run that a repeat may take, and of the run that it has taken.

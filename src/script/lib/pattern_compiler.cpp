@@ -1,5 +1,4 @@
 #include <bit>
-#include <new>
 
 #include "base/text.h"
 #include "script/lib/lua_numbers.h"
@@ -47,7 +46,7 @@ class PatternCompiler {
   std::span<PatternStep> run() {
     while (*next_ != '\0') compile_step();
     add(Kind::kAccept).capture = capture_count_;
-    return {std::launder(reinterpret_cast<PatternStep*>(storage_.data())), static_cast<size_t>(step_count_)};
+    return storage_.elements<PatternStep>();
   }
 
  private:
@@ -65,10 +64,8 @@ class PatternCompiler {
   }
 
   PatternStep& add(Kind kind) {
-    char* const place = storage_.prepare(sizeof(PatternStep));
-    storage_.commit(place + sizeof(PatternStep));
     ++step_count_;
-    return *new (place) PatternStep{.kind = kind, .previous_repeat = last_repeat_};
+    return storage_.emplace<PatternStep>(last_repeat_, kind);
   }
 
   // No match gets past a mistake, so the pattern ends there.

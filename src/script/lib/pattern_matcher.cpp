@@ -35,8 +35,8 @@ const char* PatternMatcher::next_candidate(const char* from) const {
   }
 }
 
-// These return where the match goes on, or null if it cannot.
-inline const char* PatternMatcher::advance(PatternStep& step, const char* at) {
+// Returns where the match goes on, or null if it cannot.
+[[gnu::always_inline]] inline const char* PatternMatcher::advance(PatternStep& step, const char* at) {
   switch (step.kind) {
     case StepKind::kLiteral: return skip_text(at, step.text);
     case StepKind::kOne: return has(at, step.set) ? at + 1 : nullptr;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <new>
+#include <span>
 #include <string_view>
 
 #include "base/bytes.h"
@@ -19,7 +21,6 @@ class Scratch {
     if (begin_ != first_block_) release();
   }
 
-  // Aligned for any type.
   char* data() { return begin_; }
   size_t size() const { return static_cast<size_t>(end_ - begin_); }
   std::string_view view() const { return {begin_, size()}; }
@@ -44,6 +45,18 @@ class Scratch {
     commit(back + count);
   }
   void clear() { end_ = begin_; }
+
+  // For a buffer that holds nothing but plain structs of one type.
+  template <typename T, typename... Fields>
+  T& emplace(Fields... fields) {
+    char* const place = prepare(sizeof(T));
+    commit(place + sizeof(T));
+    return *new (place) T{fields...};
+  }
+  template <typename T>
+  std::span<T> elements() {
+    return {reinterpret_cast<T*>(begin_), size() / sizeof(T)};
+  }
 
   // Pushes the contents as a string, and returns 1 for the caller to return.
   int push_result() const {

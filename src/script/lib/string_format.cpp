@@ -99,7 +99,7 @@ class Formatter {
     }
   }
 
-  double number() { return luaL_checknumber(lua_, argument_); }
+  double number() { return check_number(lua_, argument_); }
 
   static int cast_to_character(double value) { return std::abs(value) < 0x1p31 ? static_cast<int>(value) : 0; }
 

@@ -6,28 +6,17 @@
 #include "script/lib/arguments.h"
 #include "script/lib/lua_numbers.h"
 #include "script/lib/openers.h"
-#include "script/lib/pattern.h"
+#include "script/lib/pattern_cache.h"
 
 namespace perigee::script::lib {
 namespace {
 
-// A pattern argument compiled for find, match or gsub, where a leading ^ anchors it.
-class PatternSearch {
- public:
-  PatternSearch(lua_State* lua, std::string_view subject, const char* pattern)
-      : anchored_(*pattern == '^'),
-        storage_(lua),
-        matcher_(lua, compile_pattern(lua, pattern + (anchored_ ? 1 : 0), storage_), subject) {}
-
-  bool find(const char* from) { return matcher_.find(from, anchored_); }
-  bool anchored() const { return anchored_; }
-  const PatternMatcher& matcher() const { return matcher_; }
-
- private:
-  bool anchored_;
-  Scratch storage_;
-  PatternMatcher matcher_;
-};
+// Takes off the ^ that anchors the pattern of find, match or gsub.
+bool strip_anchor(std::string_view& pattern) {
+  const bool anchored = pattern.starts_with('^');
+  pattern.remove_prefix(anchored ? 1 : 0);
+  return anchored;
+}
 
 // Where the optional third argument says to start.
 const char* search_start(lua_State* lua, std::string_view subject) {
@@ -49,7 +38,7 @@ int push_bounds(lua_State* lua, std::string_view subject, std::string_view match
 }
 
 // Searches overlapping windows, to poll between them.
-const char* find_plain(lua_State* lua, std::string_view text, std::string_view wanted) {
+const char* find_in_windows(lua_State* lua, std::string_view text, std::string_view wanted) {
   const size_t stride = std::max(size_t{64} * 1024, wanted.size());
   for (;; text.remove_prefix(stride)) {
     const size_t window = std::min(text.size(), stride + wanted.size());
@@ -59,24 +48,45 @@ const char* find_plain(lua_State* lua, std::string_view text, std::string_view w
   }
 }
 
+// memmem studies what it seeks before it searches, which for a huge string takes too long without a poll.
+const char* find_plain(lua_State* lua, std::string_view text, std::string_view wanted) {
+  constexpr size_t kLongestStudied = size_t{4} << 20;
+  if (wanted.size() <= kLongestStudied) return find_in_windows(lua, text, wanted);
+  while (const char* const found = find_in_windows(lua, text, wanted.substr(0, kLongestStudied))) {
+    text = {found, text.data() + text.size()};
+    if (text.size() < wanted.size()) break;
+    if (text.starts_with(wanted)) return found;
+    text.remove_prefix(1);
+    RunGuard::of(lua).poll(lua);
+  }
+  return nullptr;
+}
+
+// Pushes the first match as find gives it, with its bounds, or as match does.
+int push_first_match(lua_State* lua, std::string_view subject, std::string_view pattern, bool with_bounds) {
+  const char* const start = search_start(lua, subject);
+  const bool anchored = strip_anchor(pattern);
+  auto& cache = *static_cast<PatternCache*>(lua_touserdata(lua, lua_upvalueindex(1)));
+  Scratch storage(lua);
+  PatternMatcher matcher(lua, cache.compile(lua, pattern, storage), subject);
+  if (!matcher.find(start, anchored)) return push_no_match(lua);
+  if (!with_bounds) return matcher.push_captures();
+  const int bounds = push_bounds(lua, subject, matcher.match());
+  return bounds + (matcher.capture_count() > 0 ? matcher.push_captures() : 0);
+}
+
 int string_find(lua_State* lua) {
   const std::string_view subject = check_view(lua, 1);
   const std::string_view pattern = check_view(lua, 2);
-  const char* const start = search_start(lua, subject);
-  if (lua_toboolean(lua, 4) != 0 || std::strpbrk(pattern.data(), "^$*+?.([%-") == nullptr) {
-    const char* const found = find_plain(lua, subject.substr(start - subject.data()), pattern);
-    return found != nullptr ? push_bounds(lua, subject, {found, pattern.size()}) : push_no_match(lua);
-  }
-  PatternSearch search(lua, subject, pattern.data());
-  if (!search.find(start)) return push_no_match(lua);
-  const int bounds = push_bounds(lua, subject, search.matcher().match());
-  return bounds + (search.matcher().capture_count() > 0 ? search.matcher().push_captures() : 0);
+  const bool plain = lua_toboolean(lua, 4) != 0 || std::strpbrk(pattern.data(), "^$*+?.([%-") == nullptr;
+  if (!plain) return push_first_match(lua, subject, pattern, true);
+  const char* const found = find_plain(lua, {search_start(lua, subject), subject.data() + subject.size()}, pattern);
+  return found != nullptr ? push_bounds(lua, subject, {found, pattern.size()}) : push_no_match(lua);
 }
 
 int string_match(lua_State* lua) {
   const std::string_view subject = check_view(lua, 1);
-  PatternSearch search(lua, subject, luaL_checkstring(lua, 2));
-  return search.find(search_start(lua, subject)) ? search.matcher().push_captures() : push_no_match(lua);
+  return push_first_match(lua, subject, check_view(lua, 2), false);
 }
 
 // The state of a gmatch, in a userdata with the steps after it. Two more upvalues keep the strings alive.
@@ -142,7 +152,7 @@ void append_computed(lua_State* lua, Scratch& out, const PatternMatcher& matcher
 
 int string_gsub(lua_State* lua) {
   const std::string_view subject = check_view(lua, 1);
-  const char* const pattern = luaL_checkstring(lua, 2);
+  std::string_view pattern = check_view(lua, 2);
   const int type = lua_type(lua, kReplacementArgument);
   const int most = luaL_optint(lua, 4, INT32_MAX);
   const bool computed = type == LUA_TFUNCTION || type == LUA_TTABLE;
@@ -151,19 +161,20 @@ int string_gsub(lua_State* lua) {
   }
   const std::string_view replacement = computed ? "" : to_view(lua, kReplacementArgument);
 
-  PatternSearch search(lua, subject, pattern);
+  const bool anchored = strip_anchor(pattern);
+  Scratch storage(lua);
+  PatternMatcher matcher(lua, compile_pattern(lua, pattern.data(), storage), subject);
   Scratch out(lua);
   const char* const end = subject.data() + subject.size();
   const char* copied = subject.data();
   int count = 0;
-  for (const char* from = copied; count < most && search.find(from);) {
+  for (const char* from = copied; count < most && matcher.find(from, anchored);) {
     ++count;
-    const std::string_view match = search.matcher().match();
+    const std::string_view match = matcher.match();
     out.append({copied, match.data()});
-    computed ? append_computed(lua, out, search.matcher(), type)
-             : append_expansion(lua, out, search.matcher(), replacement);
+    computed ? append_computed(lua, out, matcher, type) : append_expansion(lua, out, matcher, replacement);
     copied = match.data() + match.size();
-    if (search.anchored() || match.data() == end) break;
+    if (anchored || match.data() == end) break;
     from = match.empty() ? copied + 1 : copied;
   }
   if (count == 0) {
@@ -179,8 +190,9 @@ int string_gsub(lua_State* lua) {
 }  // namespace
 
 void add_string_patterns(lua_State* lua) {
-  add_functions(lua,
-                {{"find", string_find}, {"match", string_match}, {"gmatch", string_gmatch}, {"gsub", string_gsub}});
+  new (lua_newuserdata(lua, sizeof(PatternCache))) PatternCache;
+  add_closures(lua, {{"find", string_find}, {"match", string_match}});
+  add_functions(lua, {{"gmatch", string_gmatch}, {"gsub", string_gsub}});
   lua_getfield(lua, -1, "gmatch");
   lua_setfield(lua, -2, "gfind");
 }

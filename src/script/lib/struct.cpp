@@ -52,7 +52,7 @@ class StructFormat {
   }
 
   size_t padding_before(StructField field, size_t offset) const {
-    if (field.size == 0 || field.kind == FieldKind::kBytes) return 0;
+    if (alignment_ == 1 || field.size == 0 || field.kind == FieldKind::kBytes) return 0;
     const size_t unit = std::min(field.size, alignment_);
     return (unit - (offset & (unit - 1))) & (unit - 1);
   }
@@ -140,7 +140,7 @@ int struct_pack(lua_State* lua) {
       if (text.size() < field.size) raise_bad_argument(lua, argument, "string too short");
       out.append(field.size == 0 ? text : text.substr(0, field.size));
     } else if (field.kind != FieldKind::kPadByte && field.kind != FieldKind::kControl) {
-      pack_struct_number(out, format, field, luaL_checknumber(lua, argument++));
+      pack_struct_number(out, format, field, check_number(lua, argument++));
     }
     if (field.kind == FieldKind::kPadByte || field.kind == FieldKind::kTerminated) out.append('\0');
   }
@@ -166,11 +166,11 @@ int struct_unpack(lua_State* lua) {
   auto offset = static_cast<size_t>(luaL_optinteger(lua, 3, 1));
   if (offset-- == 0) raise_bad_argument(lua, 3, "offset must be 1 or greater");
   const int first_result = lua_gettop(lua) + 1;
-  while (!format.done()) {
+  for (size_t fields = 1; !format.done(); ++fields) {
     StructField field = format.next();
     offset += format.padding_before(field, offset);
     const std::string_view rest = struct_data_from(lua, data, offset, field.size);
-    luaL_checkstack(lua, 2, "too many results");
+    if (fields > LUA_MINSTACK / 2) luaL_checkstack(lua, 2, "too many results");
     if (field.kind == FieldKind::kBytes) {
       if (field.size == 0) field.size = pop_previous_size(lua, first_result);
       push(lua, struct_data_from(lua, data, offset, field.size).substr(0, field.size));

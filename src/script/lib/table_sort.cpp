@@ -1,4 +1,6 @@
+#include <clocale>
 #include <cmath>
+#include <optional>
 #include <utility>
 
 #include "script/lib/arguments.h"
@@ -59,28 +61,29 @@ class TableElements {
   bool has_comparator_;
 };
 
-// A copy of a table that holds only numbers, none of them NaN.
-class NumberElements {
+template <typename Key>
+struct CopiedElement {
+  Key key;
+  int64_t origin;
+};
+
+// A copy of a table of numbers or of strings, which can be sorted without a call into Lua.
+template <typename Key>
+class CopiedElements {
  public:
-  explicit NumberElements(char* numbers) : numbers_(numbers) {}
+  explicit CopiedElements(CopiedElement<Key>* first) : first_(first) {}
 
-  double at(int64_t a) const { return load<double>(place(a)); }
-  bool less(int64_t a, int64_t b) const { return at(a) < at(b); }
-  bool below_pivot(int64_t a) const { return at(a) < pivot_; }
-  bool above_pivot(int64_t a) const { return pivot_ < at(a); }
-  void choose_pivot(int64_t a) { pivot_ = at(a); }
+  bool less(int64_t a, int64_t b) const { return at(a).key < at(b).key; }
+  bool below_pivot(int64_t a) const { return at(a).key < pivot_; }
+  bool above_pivot(int64_t a) const { return pivot_ < at(a).key; }
+  void choose_pivot(int64_t a) { pivot_ = at(a).key; }
+  void swap(int64_t a, int64_t b) { std::swap(at(a), at(b)); }
 
-  void swap(int64_t a, int64_t b) {
-    const double displaced = at(a);
-    store(place(a), at(b));
-    store(place(b), displaced);
-  }
+  CopiedElement<Key>& at(int64_t a) const { return first_[a - 1]; }
 
  private:
-  char* place(int64_t a) const { return numbers_ + (a - 1) * sizeof(double); }
-
-  char* numbers_;
-  double pivot_ = 0;
+  CopiedElement<Key>* first_;
+  Key pivot_ = {};
 };
 
 template <typename Elements>
@@ -143,26 +146,55 @@ class Quicksort {
   Elements elements_;
 };
 
-// False, with the table untouched, unless it holds only numbers that can be ordered.
-bool sort_numbers(lua_State* lua, int64_t length) {
-  RunGuard& guard = RunGuard::of(lua);
+// These read the value on top of the stack, and give nothing unless C++ orders it as Lua does.
+std::optional<double> number_key(lua_State* lua) {
+  const double number = lua_type(lua, -1) == LUA_TNUMBER ? lua_tonumber(lua, -1) : NAN;
+  return std::isnan(number) ? std::nullopt : std::optional(number);
+}
+
+std::optional<std::string_view> string_key(lua_State* lua) {
+  return lua_type(lua, -1) == LUA_TSTRING ? std::optional(to_view(lua, -1)) : std::nullopt;
+}
+
+// Lua compares strings with strcoll, and a program that embeds Perigee may have set a locale.
+bool collates_by_byte() { return std::string_view(std::setlocale(LC_COLLATE, nullptr)) == "C"; }
+
+// Moves each element to its sorted place, one cycle of the permutation at a time.
+template <typename Key>
+void apply_order(lua_State* lua, const CopiedElements<Key>& sorted, int64_t length) {
+  for (int64_t start = 1; start <= length; ++start) {
+    if (sorted.at(start).origin == start) continue;
+    lua_rawgeti(lua, 1, static_cast<int>(start));
+    for (int64_t place = start, origin = 0; origin != start; place = origin) {
+      origin = std::exchange(sorted.at(place).origin, place);
+      if (origin != start) lua_rawgeti(lua, 1, static_cast<int>(origin));
+      lua_rawseti(lua, 1, static_cast<int>(place));
+    }
+  }
+}
+
+// False, with the table untouched, unless every element has a key.
+template <typename Key>
+bool sort_by_copy(lua_State* lua, int64_t length, std::optional<Key> (*read_key)(lua_State*)) {
   Scratch copy(lua);
   for (int64_t i = 1; i <= length; ++i) {
-    guard.poll(lua);
     lua_rawgeti(lua, 1, static_cast<int>(i));
-    const double number = lua_type(lua, -1) == LUA_TNUMBER ? lua_tonumber(lua, -1) : NAN;
+    const std::optional<Key> key = read_key(lua);
     lua_pop(lua, 1);
-    if (std::isnan(number)) return false;
-    copy.append({reinterpret_cast<const char*>(&number), sizeof(number)});
+    if (!key) return false;
+    copy.emplace<CopiedElement<Key>>(*key, i);
   }
-  const NumberElements numbers(copy.data());
-  Quicksort(lua, numbers).sort(1, length);
-  for (int64_t i = 1; i <= length; ++i) {
-    guard.poll(lua);
-    lua_pushnumber(lua, numbers.at(i));
-    lua_rawseti(lua, 1, static_cast<int>(i));
-  }
+  const CopiedElements<Key> elements(copy.elements<CopiedElement<Key>>().data());
+  Quicksort(lua, elements).sort(1, length);
+  apply_order(lua, elements, length);
   return true;
+}
+
+bool sort_plain_values(lua_State* lua, int64_t length) {
+  // Bounds the memory that a copy takes, and the time to make it and to apply it, during which nothing polls.
+  constexpr int64_t kLongestCopy = 1 << 20;
+  if (length > kLongestCopy) return false;
+  return sort_by_copy(lua, length, number_key) || (collates_by_byte() && sort_by_copy(lua, length, string_key));
 }
 
 int table_sort(lua_State* lua) {
@@ -170,7 +202,7 @@ int table_sort(lua_State* lua) {
   const bool has_comparator = !lua_isnoneornil(lua, 2);
   if (has_comparator) luaL_checktype(lua, 2, LUA_TFUNCTION);
   lua_settop(lua, 2);
-  if (has_comparator || !sort_numbers(lua, length)) Quicksort(lua, TableElements(lua)).sort(1, length);
+  if (has_comparator || !sort_plain_values(lua, length)) Quicksort(lua, TableElements(lua)).sort(1, length);
   return 0;
 }
 
