@@ -2,14 +2,14 @@
 
 #include <glob.h>
 
-#include <cstring>
+#include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <iterator>
 
 #include "base/scoped.h"
 #include "base/text.h"
+#include "engine/text_file.h"
 
 namespace perigee {
 namespace {
@@ -19,10 +19,11 @@ constexpr std::string_view kCommandLine = "the command line";
 
 std::string read_config_text(const std::string& path) {
   if (path == "-") return {std::istreambuf_iterator<char>(std::cin), {}};
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw SettingError(concat("cannot read ", path, ": ", std::strerror(errno)));
-  if (std::filesystem::is_directory(path)) throw SettingError(concat("cannot read ", path, ": it is a folder"));
-  return {std::istreambuf_iterator<char>(file), {}};
+  try {
+    return read_text_file(path);
+  } catch (const std::system_error& error) {
+    throw SettingError(concat("cannot read ", path, ": ", error.what()));
+  }
 }
 
 std::vector<std::string> expand_include(const std::string& pattern) {
@@ -34,10 +35,11 @@ std::vector<std::string> expand_include(const std::string& pattern) {
 }
 
 void apply_value(Setting& setting, const Directive& directive) {
-  const bool takes_words = setting.is(Setting::kWords | Setting::kAccumulates);
+  const bool takes_words = setting.is(Setting::kWords | Setting::kAccumulates | Setting::kPerLine);
   if (directive.values.size() != 1 && !takes_words) throw SettingError("it takes exactly one value");
   std::string value;
-  for (const auto& word : directive.values) value += concat(value.empty() ? "" : " ", word);
+  for (const auto& word : directive.values)
+    value += concat(value.empty() ? "" : " ", setting.is(Setting::kPerLine) ? quote_if_needed(word) : word);
   if (setting.is(Setting::kAccumulates) && setting.given && !value.empty()) value = setting.value.get() + " " + value;
   setting.value.set(value);
   setting.given = true;
@@ -115,6 +117,11 @@ std::vector<Directive> parse_config(std::string_view text, std::string_view file
     directives.push_back({to_lower(words->front()), {words->begin() + 1, words->end()}, place});
   }
   return directives;
+}
+
+std::string quote_if_needed(std::string_view word) {
+  const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '"' && c != '\''; };
+  return !word.empty() && std::all_of(word.begin(), word.end(), is_plain) ? std::string(word) : quote(word);
 }
 
 void load_arguments(Settings& settings, std::span<const std::string> arguments) {

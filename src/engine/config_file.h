@@ -20,6 +20,9 @@ struct Directive {
 // Leaves `include` lines as they are.
 std::vector<Directive> parse_config(std::string_view text, std::string_view file_name);
 
+// A word as a line of the file must spell it.
+std::string quote_if_needed(std::string_view word);
+
 // [file] [--name value ...] ... A file of "-" is standard input.
 void load_arguments(Settings& settings, std::span<const std::string> arguments);
 

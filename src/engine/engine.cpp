@@ -3,15 +3,18 @@
 #include <algorithm>
 
 #include "base/digest.h"
+#include "engine/acl/acl.h"
 #include "engine/blocking.h"
 #include "engine/engine_settings.h"
 #include "engine/info.h"
 #include "engine/memory_limit.h"
+#include "engine/metrics.h"
 #include "engine/monitors.h"
 #include "engine/pubsub.h"
 #include "engine/session.h"
 #include "engine/settings.h"
 #include "engine/slow_log.h"
+#include "engine/tracking.h"
 #include "engine/watches.h"
 #include "store/expiry.h"
 
@@ -31,7 +34,10 @@ Engine::Engine(Host& event_loop)
       monitors_(std::make_unique<Monitors>()),
       slow_log_(std::make_unique<SlowLog>(stopwatch)),
       memory_limit_(std::make_unique<MemoryLimit>(*this)),
-      active_expiry_(std::make_unique<ActiveExpiry>(store)) {
+      active_expiry_(std::make_unique<ActiveExpiry>(store)),
+      tracking_(std::make_unique<Tracking>(*this)),
+      acl_(std::make_unique<Acl>(*this)),
+      metrics_(std::make_unique<Metrics>(stats)) {
   add_engine_settings(*this);
 }
 
@@ -49,6 +55,7 @@ void Engine::tick() {
   stopwatch.calibrate();
   slow_log().apply_settings();
   memory_limit().measure();
+  metrics().sample(monotonic_us());
   if (std::erase_if(pauses_, [](const auto& pause) { return pause.second.until_ms <= monotonic_ms(); }) != 0)
     review_pauses();
   for (Service* service : services_) service->tick();
@@ -95,18 +102,28 @@ void Engine::end_turn() {
       executor.begin_batch();
       blocking().retry(Wait::Reason::kPause);
     }
+    if (tracking().enforce_limit()) host.request_turn();
     if (pending_shutdown_) shut_down(*std::exchange(pending_shutdown_, std::nullopt));
   }
   for (Service* service : services_) service->before_replies();
 }
 
-void Engine::admit(Session& session) { sessions_.emplace(session.id, &session); }
+void Engine::admit(Session& session) {
+  sessions_.emplace(session.id, &session);
+  acl().log_out(session);
+}
+
+Session* Engine::find_session(uint64_t id) const {
+  const auto found = sessions_.find(id);
+  return found != sessions_.end() ? found->second : nullptr;
+}
 
 void Engine::detach(Session& session) {
   blocking().cancel(session);
   watches().clear(session);
   pubsub().unsubscribe_all(session);
   monitors().remove(session);
+  tracking().disable(session);
 }
 
 void Engine::forget(Session& session) {
@@ -121,8 +138,13 @@ void Engine::kill(Session& session) {
   session.link.wake();
 }
 
+void Engine::dismiss(Session& session) {
+  &session == executor.current_session() ? session.set(Session::kClosing, true) : kill(session);
+}
+
 void Engine::reset(Session& session) {
   detach(session);
+  acl().log_out(session);
   session.transaction.reset();
   session.set(Session::kNoTouch | Session::kNoEvict, false);
   session.db = 0;
@@ -162,6 +184,7 @@ void Engine::deliver_events() {
   while (has_effects()) {
     monitors().deliver();
     store.events.drain([this](const Event& event) { deliver(event); });
+    if (tracking().any()) tracking().send_batched();
     if (std::exchange(pauses_changed_, false)) {
       store.expiry_mode = is_replica_ || !pauses_.empty() ? ExpiryMode::kHide : ExpiryMode::kDelete;
       retries_postponed_ = true;
@@ -171,6 +194,7 @@ void Engine::deliver_events() {
 }
 
 void Engine::deliver(const Event& event) {
+  if (tracking().any()) tracking().on_event(event);
   switch (event.kind) {
     case Event::Kind::kKeyChanged:
     case Event::Kind::kKeyLapsed: watches().on_key_changed(event); [[fallthrough]];
@@ -179,6 +203,7 @@ void Engine::deliver(const Event& event) {
     case Event::Kind::kSwapped:
       watches().on_database_replaced(event.db);
       return blocking().on_database_replaced(event.db);
+    case Event::Kind::kKeyRead: return;
     case Event::Kind::kNotification: return pubsub().deliver_notification(event);
     case Event::Kind::kMessage: return pubsub().deliver(PubSub::Kind::kChannel, event.subject, event.detail);
     case Event::Kind::kShardMessage: return pubsub().deliver(PubSub::Kind::kShard, event.subject, event.detail);

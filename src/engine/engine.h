@@ -18,15 +18,18 @@
 
 namespace perigee {
 
+class Acl;
 class ActiveExpiry;
 class Blocking;
 class InfoSections;
 class MemoryLimit;
+class Metrics;
 class Monitors;
 class PubSub;
 class ScriptCatalog;
 class Settings;
 class SlowLog;
+class Tracking;
 class Watches;
 
 // Everything that one server's commands share. It has no sockets, threads or timers: a Host drives it.
@@ -76,6 +79,9 @@ class Engine {
   SlowLog& slow_log() const { return *slow_log_; }
   MemoryLimit& memory_limit() const { return *memory_limit_; }
   ActiveExpiry& active_expiry() const { return *active_expiry_; }
+  Tracking& tracking() const { return *tracking_; }
+  Acl& acl() const { return *acl_; }
+  Metrics& metrics() const { return *metrics_; }
 
   // A service outlives every session. They start in the order of their addition.
   void add_service(Service& service) { services_.push_back(&service); }
@@ -99,8 +105,11 @@ class Engine {
 
   // By id.
   const std::map<uint64_t, Session*>& sessions() const { return sessions_; }
+  Session* find_session(uint64_t id) const;
   // Disconnects a client at once, dropping its unsent output. Safe from a command.
   void kill(Session& session);
+  // Likewise, but the client whose command is running gets its reply first.
+  void dismiss(Session& session);
   // As for RESET.
   void reset(Session& session);
 
@@ -140,6 +149,9 @@ class Engine {
   std::unique_ptr<SlowLog> slow_log_;
   std::unique_ptr<MemoryLimit> memory_limit_;
   std::unique_ptr<ActiveExpiry> active_expiry_;
+  std::unique_ptr<Tracking> tracking_;
+  std::unique_ptr<Acl> acl_;
+  std::unique_ptr<Metrics> metrics_;
 
   std::vector<Service*> services_;
   std::map<uint64_t, Session*> sessions_;

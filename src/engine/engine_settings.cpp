@@ -1,11 +1,15 @@
 #include "engine/engine_settings.h"
 
 #include <filesystem>
+#include <memory>
 
 #include "engine/engine.h"
 #include "engine/memory_limit.h"
+#include "engine/metrics.h"
+#include "engine/pubsub.h"
 #include "engine/settings.h"
 #include "engine/slow_log.h"
+#include "engine/tracking.h"
 
 namespace perigee {
 namespace {
@@ -33,6 +37,70 @@ Binding bind_database_count(Store& store) {
     store.set_database_count(static_cast<int>(count));
   };
   return {[&store] { return concat(store.database_count()); }, set, "integer"};
+}
+
+// The letters of notify-keyspace-events, with the classes first, in the order of EventClass. "d" is for modules.
+constexpr std::string_view kEventLetters = "g$lshzxetmndKE";
+
+constexpr uint16_t event_bits(std::string_view letters) {
+  uint16_t bits = 0;
+  for (const char letter : letters) bits |= 1U << kEventLetters.find(letter);
+  return bits;
+}
+
+Binding bind_keyspace_events(Engine& engine) {
+  constexpr uint16_t kAll = event_bits("g$lshzxetd");
+  const auto chosen = std::make_shared<uint16_t>();
+  const auto get = [chosen] {
+    const bool all = (*chosen & kAll) == kAll;
+    std::string letters = all ? "A" : "";
+    for (const char letter : std::string_view(all ? "nKEm" : "g$lshzxetdnKEm")) {
+      if ((*chosen & event_bits({&letter, 1})) != 0) letters += letter;
+    }
+    return letters;
+  };
+  const auto set = [chosen, &engine](std::string_view letters) {
+    if (letters.find_first_not_of(concat(kEventLetters, "A")) != std::string_view::npos)
+      throw SettingError("Invalid event class character. Use 'Ag$lshzxeKEtmdn'.");
+    *chosen = 0;
+    for (const char letter : letters) *chosen |= letter == 'A' ? kAll : event_bits({&letter, 1});
+    engine.pubsub().notifies_keyspace = (*chosen & event_bits("K")) != 0;
+    engine.pubsub().notifies_keyevent = (*chosen & event_bits("E")) != 0;
+    engine.store.events.set_notified_classes((*chosen & event_bits("KE")) != 0 ? *chosen : 0);
+  };
+  return {get, set, "letters"};
+}
+
+Binding bind_percentiles(std::vector<double>& percentiles) {
+  const auto get = [&percentiles] {
+    std::string text;
+    for (const double percentile : percentiles) text += concat(text.empty() ? "" : " ", double_text(percentile));
+    return text;
+  };
+  const auto set = [&percentiles](std::string_view text) {
+    std::vector<double> parsed;
+    for (const auto word : split(text, ' ')) {
+      if (word.empty()) continue;
+      const auto value = parse_double(word);
+      if (!value) throw SettingError("Invalid latency-tracking-info-percentiles parameters");
+      if (*value < 0 || *value > 100)
+        throw SettingError("latency-tracking-info-percentiles parameters should sit between [0.0,100.0]");
+      parsed.push_back(*value);
+    }
+    percentiles = std::move(parsed);
+  };
+  return {get, set, "percentile ..."};
+}
+
+void add_observer_settings(Engine& engine) {
+  Settings& settings = engine.settings();
+  settings.add({"notify-keyspace-events", bind_keyspace_events(engine), "Which changes to keys are published."});
+  settings.add({"tracking-table-max-keys", bind_integer(engine.tracking().most_keys, 0, INT64_MAX),
+                "Keys that CLIENT TRACKING remembers before it invalidates some. 0 for no limit."});
+  settings.add({"latency-tracking", bind_flag(engine.metrics().reports_latency),
+                "Report each command's times in INFO latencystats and LATENCY HISTOGRAM."});
+  settings.add({"latency-tracking-info-percentiles", bind_percentiles(engine.metrics().percentiles),
+                "The percentiles in INFO latencystats.", Setting::kWords});
 }
 
 void add_memory_settings(Engine& engine) {
@@ -85,6 +153,7 @@ void add_engine_settings(Engine& engine) {
   settings.add({"reply-size-limit", bind_bytes(engine.limits.largest_reply, kMebibyte),
                 "A read whose reply would be larger than this gets an error instead."});
   add_memory_settings(engine);
+  add_observer_settings(engine);
   add_slow_log_settings(settings, engine.slow_log());
 }
 

@@ -8,6 +8,7 @@
 #include "engine/monitors.h"
 #include "engine/session.h"
 #include "engine/slow_log.h"
+#include "engine/tracking.h"
 #include "engine/watches.h"
 
 namespace perigee {
@@ -78,6 +79,8 @@ inline void Executor::invoke(Context& ctx, Handler handler) {
 
   if (monitors.any() && !shown_first && !ctx.resumed) [[unlikely]]
     monitors.record(ctx);
+  if (ctx.session.is(Session::kTracking)) [[unlikely]]
+    engine_.tracking().after_command(ctx);
 }
 
 // Only a read can be stopped half way and answered with an error, and only a read can ask for more than the data holds.
@@ -208,6 +211,8 @@ bool Executor::resume(Session& session, Request request, Handler handler) {
   last_tick_ = Stopwatch::now();
   error ? reject(session, &ctx.command, *error) : run_for_client(ctx, handler);
   if (!ctx.blocked) finish_request(session, reply_start);
+  // Its changes must not pass for those of the client that woke it.
+  if (releasing_) engine_.deliver_events();
   return !ctx.blocked;
 }
 

@@ -42,6 +42,9 @@ class Service {
   // The last chance to save. Throws to call the shutdown off.
   virtual void prepare_shutdown(const ShutdownRequest& /*request*/) {}
 
+  // For CONFIG RESETSTAT.
+  virtual void reset_statistics() {}
+
   // What it holds, for INFO and maxmemory.
   virtual size_t memory() const { return 0; }
 };

@@ -11,6 +11,7 @@
 
 namespace perigee {
 
+class AclUser;
 class Engine;
 struct CommandEntry;
 
@@ -105,6 +106,7 @@ class Session {
   int64_t active_at_ms;
   uint64_t input_bytes = 0;
   uint64_t output_bytes = 0;
+  const AclUser* user = nullptr;  // kept by Acl
   std::string name;
   std::string library_name;
   std::string library_version;

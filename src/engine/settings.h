@@ -45,12 +45,14 @@ Binding bind_enum(Enum& variable, std::vector<std::string_view> names) {
 }
 
 struct Setting {
-  static constexpr uint8_t kFixed = 1 << 0;        // only at start-up
-  static constexpr uint8_t kProtected = 1 << 1;    // at run time only if enable-protected-configs allows
+  static constexpr uint8_t kFixed = 1 << 0;  // only at start-up
+  static constexpr uint8_t kProtected = kFixed;
+  static constexpr uint8_t kPerLine = 1 << 1;      // each line stands alone, with its quotes; CONFIG does not see it
   static constexpr uint8_t kSecret = 1 << 2;       // never shown in a log, SLOWLOG or MONITOR
   static constexpr uint8_t kWords = 1 << 3;        // takes several words, joined by spaces
   static constexpr uint8_t kAccumulates = 1 << 4;  // kWords whose later lines add to the first, unless they are empty
   static constexpr uint8_t kNoEffect = 1 << 5;     // tunes something that only Redis has
+  static constexpr uint8_t kReapplied = 1 << 6;    // CONFIG SET applies it even if its value is the same
 
   std::string_view name;
   Binding value;

@@ -29,6 +29,7 @@ struct Event {
     kKeyChanged,    // subject: the key
     kKeyLapsed,     // the same, but by expiry or eviction
     kKeyReady,      // wakes blocked clients, but is no change for WATCH or tracking
+    kKeyRead,       // by a client that tracks it; detail: the bytes of its id
     kNotification,  // subject: the key; detail: the event's name
     kFlushed,       // of one database; FLUSHALL makes one for each
     kSwapped,       // one for each of the two databases
