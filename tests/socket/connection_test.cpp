@@ -1,0 +1,172 @@
+#include <gtest/gtest.h>
+
+#include "base/text.h"
+#include "perigee/server.h"
+#include "support/socket_client.h"
+
+namespace perigee::test {
+namespace {
+
+int64_t info_number(Server& server, const std::string& field) {
+  const std::string info = server.execute({"INFO"}).text;
+  return std::stoll(info.substr(info.find("\n" + field + ":") + field.size() + 2));
+}
+
+std::string repeated(const std::string& text, size_t times) {
+  std::string all;
+  for (size_t i = 0; i < times; ++i) all += text;
+  return all;
+}
+
+TEST(Connection, TakesInputAByteAtATime) {
+  const Server server;
+  SocketClient client(server.port());
+  for (const char byte : SocketClient::encode_command({"SET", "k", "v"}) + "GET k\r\n") client.send_raw({&byte, 1});
+  EXPECT_EQ(client.receive_text(), "OK");
+  EXPECT_EQ(client.receive_text(), "\"v\"");
+}
+
+TEST(Connection, MalformedInputClosesOnlyItsOwnConnection) {
+  const Server server;
+  SocketClient bystander(server.port());
+  SocketClient client(server.port());
+  client.send_raw("INCR n\r\n*1\r\n$x\r\nINCR n\r\n");
+  EXPECT_EQ(client.receive_text(), "1");
+  EXPECT_EQ(client.receive_text(), "-ERR Protocol error: invalid bulk length");
+  EXPECT_EQ(client.receive_text(), "(closed)");
+  EXPECT_EQ(bystander.run("GET n"), "\"1\"");
+}
+
+TEST(Connection, AnEndlessLineIsRefusedEarly) {
+  const Server server;
+  SocketClient client(server.port());
+  client.send_raw(std::string(66'000, 'x'));
+  EXPECT_EQ(client.receive_text(), "-ERR Protocol error: too big inline request");
+}
+
+TEST(Connection, AnHttpRequestIsDropped) {
+  Server server({"--loglevel", "nothing"});
+  SocketClient client(server.port());
+  client.send_raw("POST / HTTP/1.1\r\nHost: localhost\r\n\r\nSET k v\r\n");
+  EXPECT_EQ(client.receive_text(), "(closed)");
+  EXPECT_TRUE(server.execute({"GET", "k"}).is_null());
+}
+
+TEST(Connection, ADeclaredLengthAllocatesNothing) {
+  Server server;
+  SocketClient client(server.port());
+  client.send_raw("*2000000000\r\n$500000000\r\nx");
+  ASSERT_TRUE(eventually([&] { return info_number(server, "total_net_input_bytes") > 0; }));
+  EXPECT_LT(info_number(server, "client_recent_max_input_buffer"), 200'000);
+}
+
+TEST(Connection, AClientThatHasFinishedSendingStillGetsItsReplies) {
+  const Server server;
+  SocketClient client(server.port());
+  client.send_raw(repeated("INCR n\r\n", 5000));
+  client.finish_sending();
+  for (int i = 1; i <= 5000; ++i) ASSERT_EQ(client.receive_text(), concat(i));
+  EXPECT_EQ(client.receive_text(), "(closed)");
+}
+
+TEST(Connection, ALongPipelineWrittenBeforeAnyReadCompletes) {
+  constexpr int kCommands = 200'000;
+  Server server;
+  server.execute({"SET", "k", std::string(100, 'v')});
+  SocketClient client(server.port());
+  ASSERT_TRUE(client.send_raw(repeated(SocketClient::encode_command({"GET", "k"}), kCommands) + "PING\r\n"));
+  for (int i = 0; i < kCommands; ++i) ASSERT_EQ(client.receive().value().text.size(), 100U);
+  EXPECT_EQ(client.receive_text(), "PONG");
+}
+
+TEST(Connection, AClientThatNeverReadsHoldsLittleAndOthersAreServed) {
+  Server server;
+  server.execute({"SET", "k", std::string(1 << 20, 'v')});
+  SocketClient greedy(server.port());
+  const std::string requests = repeated("GET k\r\n", 5000);
+  greedy.send_raw(requests);
+  ASSERT_TRUE(eventually([&] { return info_number(server, "total_net_input_bytes") == std::ssize(requests); }));
+  for (int i = 0; i < 100; ++i) ASSERT_EQ(SocketClient(server.port()).run("PING"), "PONG");
+  // The kernel's buffers take a few of the replies.
+  EXPECT_LT(info_number(server, "keyspace_hits"), 50);
+  EXPECT_LT(info_number(server, "used_memory"), 10 << 20);
+}
+
+TEST(Connection, ALongPipelineDoesNotStarveOthers) {
+  Server server;
+  SocketClient hog(server.port());
+  SocketClient other(server.port());
+  // The pipeline waits behind the pop, so that all of it is in the server before any of it runs.
+  const std::string pipeline = "BLPOP go 0\r\n" + repeated("INCR n\r\n", 30'000);
+  hog.send_raw(pipeline);
+  ASSERT_TRUE(eventually([&] { return info_number(server, "total_net_input_bytes") == std::ssize(pipeline); }));
+  other.send_raw("RPUSH go 1\r\n" + repeated("PING\r\n", 20'000) + "GET n\r\n");
+  for (int i = 0; i <= 20'000; ++i) other.receive();
+  const Response seen = other.receive().value();
+  ASSERT_FALSE(seen.is_null());
+  EXPECT_LT(std::stoi(seen.text), 30'000);
+}
+
+TEST(Connection, InputThatPilesUpClosesTheClient) {
+  Server server({"--client-query-buffer-limit", "1mb", "--loglevel", "nothing"});
+  for (const char* opening : {"BLPOP none 0\r\n", "MULTI\r\n"}) {
+    SocketClient client(server.port());
+    client.send_raw(opening + repeated("SET k " + std::string(1000, 'v') + "\r\n", 3000));
+    while (client.receive()) {
+    }
+  }
+  EXPECT_EQ(info_number(server, "client_query_buffer_limit_disconnections"), 2);
+}
+
+TEST(Connection, ListenersThatNeverReadAreClosed) {
+  for (const char* command : {"SUBSCRIBE news", "MONITOR"}) {
+    Server server({"--client-output-buffer-limit", "pubsub 1mb 0 0", "--loglevel", "nothing"});
+    SocketClient listener(server.port());
+    listener.run(command);
+    EXPECT_TRUE(eventually([&] {
+      server.execute({"PUBLISH", "news", std::string(200'000, 'x')});
+      return info_number(server, "client_output_buffer_limit_disconnections") == 1;
+    })) << command;
+  }
+}
+
+TEST(Connection, AReplyPastTheLimitBecomesAnError) {
+  const Server server({"--reply-size-limit", "1mb"});
+  SocketClient client(server.port());
+  client.run("SADD s " + std::string(1000, 'm'));
+  EXPECT_EQ(client.run("SRANDMEMBER s -2000000000"), "-ERR reply is larger than reply-size-limit");
+  EXPECT_EQ(client.run("SCARD s"), "1");
+}
+
+TEST(Connection, ABlockedClientThatLeavesTakesNothing) {
+  Server server;
+  {
+    const SocketClient client(server.port());
+    client.send({"BLPOP", "queue", "0"});
+    ASSERT_TRUE(eventually([&] { return info_number(server, "blocked_clients") == 1; }));
+  }
+  ASSERT_TRUE(eventually([&] { return info_number(server, "blocked_clients") == 0; }));
+  server.execute({"RPUSH", "queue", "job"});
+  EXPECT_EQ(server.execute({"LLEN", "queue"}).integer, 1);
+}
+
+TEST(Connection, CommandsBehindABlockedOneRunWhenItTimesOut) {
+  const Server server;
+  SocketClient client(server.port());
+  client.send_raw("BLPOP queue 0.01\r\nPING\r\n");
+  EXPECT_EQ(client.receive_text(), "nil");
+  EXPECT_EQ(client.receive_text(), "PONG");
+}
+
+TEST(Connection, MaxclientsAndTimeoutAreKept) {
+  const Server server({"--maxclients", "2", "--timeout", "1"});
+  SocketClient subscriber(server.port());
+  subscriber.run("SUBSCRIBE news");
+  SocketClient idle(server.port());
+  EXPECT_EQ(SocketClient(server.port()).receive_text(), "-ERR max number of clients reached");
+  EXPECT_EQ(idle.receive_text(), "(closed)");
+  EXPECT_EQ(subscriber.run("PING"), R"(["pong", ""])");
+}
+
+}  // namespace
+}  // namespace perigee::test
