@@ -10,6 +10,8 @@
 // To add one, write fuzz_NAME() in this folder, give it a row here and in CMakeLists.txt, and keep a few inputs.
 namespace perigee::test {
 
+void fuzz_resp(std::string_view input);
+void fuzz_config(std::string_view input);
 void fuzz_lua_pattern(std::string_view input);
 void fuzz_cjson(std::string_view input);
 void fuzz_cmsgpack(std::string_view input);
@@ -21,10 +23,8 @@ struct FuzzTarget {
 };
 
 inline constexpr FuzzTarget kFuzzTargets[] = {
-    {"lua_pattern", fuzz_lua_pattern},
-    {"cjson", fuzz_cjson},
-    {"cmsgpack", fuzz_cmsgpack},
-    {"struct", fuzz_struct},
+    {"resp", fuzz_resp},   {"config", fuzz_config},     {"lua_pattern", fuzz_lua_pattern},
+    {"cjson", fuzz_cjson}, {"cmsgpack", fuzz_cmsgpack}, {"struct", fuzz_struct},
 };
 
 inline void require_property(bool holds, std::string_view description) {
