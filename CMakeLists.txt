@@ -3,6 +3,7 @@ project(perigee VERSION 0.1.0 DESCRIPTION "A Redis-compatible server built for L
 
 option(PERIGEE_BUILD_SERVER "Build the perigee executable" ${PROJECT_IS_TOP_LEVEL})
 option(PERIGEE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PERIGEE_INSTALL "Add install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(PERIGEE_WERROR "Treat compiler warnings as errors" OFF)
 option(PERIGEE_MIMALLOC "Give the executable mimalloc as its allocator" ON)
 
@@ -17,4 +18,7 @@ add_subdirectory(src)
 if(PERIGEE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(PERIGEE_INSTALL)
+  include(scripts/cmake/packaging.cmake)
 endif()

@@ -28,6 +28,27 @@ void notify_systemd(std::string_view message) {
   ::close(socket);
 }
 
+// A password there stays out of `ps`, and out of the configuration file.
+std::optional<std::string> password_from_environment() {
+  const char* const password = std::getenv("PERIGEE_PASSWORD");
+  const char* const path = std::getenv("PERIGEE_PASSWORD_FILE");
+  if (password != nullptr && path != nullptr)
+    throw SettingError("give PERIGEE_PASSWORD or PERIGEE_PASSWORD_FILE, not both");
+  if (password != nullptr && *password == '\0')
+    throw SettingError("PERIGEE_PASSWORD is empty: give a password, or unset it");
+  if (path == nullptr) return password != nullptr ? std::optional<std::string>(password) : std::nullopt;
+  std::string line;
+  std::ifstream file(path);
+  if (!file) throw SettingError(concat("PERIGEE_PASSWORD_FILE: cannot read ", path, ": ", std::strerror(errno)));
+  std::getline(file, line);
+  const std::string_view text = without_byte_order_mark(line);
+  const std::string_view first_line = text.substr(0, text.find('\r'));
+  if (first_line.empty() || first_line.find('\0') != std::string_view::npos) {
+    throw SettingError(concat("PERIGEE_PASSWORD_FILE: the first line of ", path, " must be a password, in UTF-8"));
+  }
+  return std::string(first_line);
+}
+
 }  // namespace
 
 Process::Process(Instance& instance) : instance_(instance), parent_(::getppid()) {
@@ -67,6 +88,11 @@ void Process::raise_file_limit() const {
 void Process::prepare() {
   if (supervisor_ == Supervisor::kUpstart) throw SettingError("supervised: upstart is not supported");
   if (daemonizes_ && exits_with_parent_) throw SettingError("daemonize and exit-with-parent exclude each other");
+  if (const auto password = password_from_environment()) {
+    Setting& setting = *instance_.engine().settings().find("requirepass");
+    if (setting.given) throw SettingError("there is a password both in requirepass and in the environment: keep one");
+    setting.value.set(*password);
+  }
   // Standard output then carries the address and nothing else.
   prints_address_ = instance_.chooses_port() || instance_.engine().identity.test_mode;
   if (prints_address_) instance_.engine().log.use_standard_error();
