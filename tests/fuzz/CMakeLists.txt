@@ -21,7 +21,9 @@ function(perigee_fuzzers)
 endfunction()
 
 perigee_fuzzers(NAMES resp SOURCES tests/fuzz/resp_target.cpp src/resp/request_parser.cpp)
-perigee_fuzzers(NAMES config SOURCES tests/fuzz/config_target.cpp src/engine/config_file.cpp src/engine/settings.cpp)
+perigee_fuzzers(NAMES config
+                SOURCES tests/fuzz/config_target.cpp src/engine/config_file.cpp src/engine/settings.cpp
+                        src/engine/text_file.cpp)
 perigee_fuzzers(NAMES lua_pattern cjson cmsgpack struct
                 SOURCES tests/fuzz/lua_targets.cpp tests/support/bare_lua.cpp src/script/lib/*.cpp
                 LIBRARIES ${PERIGEE_LUA_LIBRARY})
