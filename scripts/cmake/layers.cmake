@@ -2,6 +2,11 @@ function(perigee_warnings target)
   # Command rows leave most fields at their defaults.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<BOOL:${PERIGEE_WERROR}>:-Werror>)
+  # After inlining, GCC 12 raises these for branches that cannot be reached. The sanitizer build checks the same things.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_compile_options(${target} PRIVATE "$<$<NOT:$<CONFIG:Debug>>:-Wno-array-bounds;-Wno-restrict>"
+                                             "$<$<NOT:$<CONFIG:Debug>>:-Wno-stringop-overflow;-Wno-stringop-overread>")
+  endif()
 endfunction()
 
 # Builds the sources under src/<name> as perigee_<name>, on top of the layers and libraries given.
