@@ -1,0 +1,213 @@
+#include "types/hyperloglog.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "base/bytes.h"
+
+namespace perigee::hyperloglog {
+namespace {
+
+constexpr size_t kEncodingAt = 4;
+constexpr size_t kCountAt = 8;
+constexpr uint64_t kStaleCount = uint64_t{1} << 63;
+constexpr size_t kDenseSize = kHeaderSize + kRegisterCount * 6 / 8;
+constexpr unsigned kRankBits = 64 - kIndexBits;
+constexpr std::string_view kEmptyValue("HYLL\1\0\0\0\0\0\0\0\0\0\0\0\x7F\xFF", kHeaderSize + 2);
+
+// How many registers hold each value.
+using Histogram = std::array<uint32_t, 64>;
+
+// Austin Appleby's MurmurHash64A, with Redis's seed.
+uint64_t murmur_hash(std::string_view bytes) {
+  constexpr uint64_t kMultiplier = 0xc6a4a7935bd1e995;
+  const auto shift_mix = [](uint64_t word) { return word ^ (word >> 47); };
+  uint64_t hash = 0xadc83b19 ^ (bytes.size() * kMultiplier);
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) {
+    hash = (hash ^ shift_mix(load<uint64_t>(bytes.data()) * kMultiplier) * kMultiplier) * kMultiplier;
+  }
+  if (!bytes.empty()) {
+    char tail[8] = {};
+    copy_bytes(tail, bytes);
+    hash = (hash ^ load<uint64_t>(tail)) * kMultiplier;
+  }
+  return shift_mix(shift_mix(hash) * kMultiplier);
+}
+
+// Eight registers at a time, between six bytes and eight, by halving the groups or doubling them.
+uint64_t spread_registers(uint64_t bits) {
+  bits = (bits & 0xFFFFFF) | (bits & 0xFFFFFF000000) << 8;
+  bits = (bits & 0x00000FFF00000FFF) | (bits & 0x00FFF00000FFF000) << 4;
+  return (bits & 0x003F003F003F003F) | (bits & 0x0FC00FC00FC00FC0) << 2;
+}
+
+uint64_t gather_registers(uint64_t bits) {
+  bits = (bits & 0x003F003F003F003F) | (bits >> 2 & 0x0FC00FC00FC00FC0);
+  bits = (bits & 0x00000FFF00000FFF) | (bits >> 4 & 0x00FFF00000FFF000);
+  return (bits & 0xFFFFFF) | (bits >> 8 & 0xFFFFFF000000);
+}
+
+Registers unpack_dense(std::string_view value) {
+  Registers registers;
+  // Each load begins two bytes early, so that the last one stays inside the value.
+  const char* in = value.data() + kHeaderSize - 2;
+  for (size_t i = 0; i < kRegisterCount; i += 8, in += 6)
+    store(&registers[i], spread_registers(load<uint64_t>(in) >> 16));
+  return registers;
+}
+
+std::string encode_dense(std::string_view header, const Registers& registers) {
+  std::string value(header.substr(0, kHeaderSize));
+  value[kEncodingAt] = 0;
+  value.resize(kDenseSize);
+  char* out = value.data() + kHeaderSize;
+  for (size_t i = 0; i < kRegisterCount; i += 8, out += 6) {
+    const uint64_t bits = gather_registers(load<uint64_t>(&registers[i]));
+    std::memcpy(out, &bits, 6);
+  }
+  return value;
+}
+
+void raise_to_sparse(Registers& registers, std::string_view value) {
+  for_each_run(value, [&](size_t first, Run run) {
+    if (run.rank == 0) return;
+    for (size_t i = first; i < first + run.length; ++i) registers[i] = std::max(registers[i], run.rank);
+  });
+}
+
+void apply_patch(std::string& value, const Patch& patch) { copy_bytes(value.data() + patch.offset, patch.view()); }
+
+// Neighbours go to different tallies, as they are often equal and would wait for each other.
+Histogram histogram_of(const Registers& registers) {
+  Histogram tallies[4] = {};
+  for (size_t i = 0; i < kRegisterCount; i += 4) {
+    ++tallies[0][registers[i]];
+    ++tallies[1][registers[i + 1]];
+    ++tallies[2][registers[i + 2]];
+    ++tallies[3][registers[i + 3]];
+  }
+  for (size_t rank = 0; rank < tallies[0].size(); ++rank)
+    tallies[0][rank] += tallies[1][rank] + tallies[2][rank] + tallies[3][rank];
+  return tallies[0];
+}
+
+// These three are from Otmar Ertl, "New cardinality estimation algorithms for HyperLogLog sketches" (2017). Each series
+// is summed until it stops changing.
+double ertl_sigma(double x) {
+  if (x == 1) return INFINITY;
+  double sum = x;
+  for (double weight = 1, before = -1; sum != before; weight *= 2) {
+    before = sum;
+    x *= x;
+    sum += x * weight;
+  }
+  return sum;
+}
+
+double ertl_tau(double x) {
+  if (x == 0 || x == 1) return 0;
+  double sum = 1 - x;
+  for (double weight = 0.5, before = -1; sum != before; weight /= 2) {
+    before = sum;
+    x = std::sqrt(x);
+    sum -= (1 - x) * (1 - x) * weight;
+  }
+  return sum / 3;
+}
+
+int64_t estimate(const Histogram& histogram) {
+  constexpr double kSize = kRegisterCount;
+  double sum = kSize * ertl_tau((kSize - histogram[kRankBits + 1]) / kSize);
+  for (size_t rank = kRankBits; rank >= 1; --rank) sum = (sum + histogram[rank]) / 2;
+  sum += kSize * ertl_sigma(histogram[0] / kSize);
+  return std::llround(std::numbers::log2e / 2 * kSize * kSize / sum);
+}
+
+}  // namespace
+
+bool has_valid_header(std::string_view value) {
+  if (value.size() < kHeaderSize || !value.starts_with("HYLL")) return false;
+  return is_dense(value) ? value.size() == kDenseSize : value[kEncodingAt] == 1;
+}
+
+bool is_dense(std::string_view value) { return value[kEncodingAt] == 0; }
+
+Observation observe(std::string_view element) {
+  const uint64_t hash = murmur_hash(element);
+  const int zeros = std::countr_zero(hash >> kIndexBits | uint64_t{1} << kRankBits);
+  return {hash % kRegisterCount, static_cast<uint8_t>(zeros + 1)};
+}
+
+std::optional<Patch> raise_dense(std::string_view value, Observation seen) {
+  const size_t bit = kHeaderSize * 8 + seen.index * 6;
+  const size_t offset = std::min(bit / 8, kDenseSize - 2);
+  const size_t shift = bit - offset * 8;
+  const uint64_t pair = load<uint16_t>(value.data() + offset);
+  const uint64_t old = pair >> shift & 63;
+  if (old >= seen.rank) return std::nullopt;
+  return Patch{offset, 2, pair + ((seen.rank - old) << shift)};
+}
+
+int64_t count(std::string_view value) {
+  if (is_dense(value)) return estimate(histogram_of(unpack_dense(value)));
+  Histogram histogram{};
+  for_each_run(value, [&](size_t /*first*/, Run run) { histogram[run.rank] += run.length; });
+  return estimate(histogram);
+}
+
+std::optional<int64_t> remembered_count(std::string_view value) {
+  const auto stored = load<uint64_t>(value.data() + kCountAt);
+  return (stored & kStaleCount) == 0 ? std::optional(static_cast<int64_t>(stored)) : std::nullopt;
+}
+
+Patch remember_count(int64_t count) { return {kCountAt, 8, static_cast<uint64_t>(count)}; }
+
+Patch forget_count(std::string_view value) {
+  return {kCountAt, 8, load<uint64_t>(value.data() + kCountAt) | kStaleCount};
+}
+
+Draft::Draft(std::optional<std::string_view> value) {
+  constexpr size_t kRoomToGrow = 32;
+  value_.reserve(value.value_or(kEmptyValue).size() + kRoomToGrow);
+  value_ = value.value_or(kEmptyValue);
+}
+
+bool Draft::add(std::string_view element) {
+  const Observation seen = observe(element);
+  if (!is_dense(value_)) {
+    const SparseOutcome outcome = raise_sparse(value_, seen);
+    if (outcome != SparseOutcome::kNeedsDense) return outcome == SparseOutcome::kRaised;
+    Registers registers{};
+    raise_to_sparse(registers, value_);
+    value_ = encode_dense(value_, registers);
+  }
+  const auto patch = raise_dense(value_, seen);
+  if (patch) apply_patch(value_, *patch);
+  return patch.has_value();
+}
+
+std::string_view Draft::finish() {
+  apply_patch(value_, forget_count(value_));
+  return value_;
+}
+
+void Union::add(std::string_view value) {
+  if (!is_dense(value)) return raise_to_sparse(registers_, value);
+  any_dense_ = true;
+  const Registers added = unpack_dense(value);
+  for (size_t i = 0; i < kRegisterCount; ++i) registers_[i] = std::max(registers_[i], added[i]);
+}
+
+int64_t Union::count() const { return estimate(histogram_of(registers_)); }
+
+std::string Union::encode(std::optional<std::string_view> replaced) const {
+  const std::string_view header = replaced.value_or(kEmptyValue).substr(0, kHeaderSize);
+  auto sparse = any_dense_ ? std::nullopt : encode_sparse(header, registers_);
+  std::string value = sparse ? std::move(*sparse) : encode_dense(header, registers_);
+  apply_patch(value, forget_count(value));
+  return value;
+}
+
+}  // namespace perigee::hyperloglog
