@@ -42,6 +42,7 @@ from_conda_forge python python=3.11 pytest=9 redis-py=7.4.0 ruff=0.16.9 mypy=2.3
 
 # The libraries that the unpacked programs link.
 install_packages libatomic1 libjemalloc2 liblzf1 libssl3 libsystemd0 libyaml-0-2
+install_packages iproute2
 from_debian redis7 redis-server redis-tools
 from_debian nutcracker nutcracker
 from_debian exporter prometheus-redis-exporter

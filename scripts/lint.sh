@@ -21,7 +21,8 @@ check_layers() {
 }
 
 check_shell() {
-  on_files 'shellcheck --external-sources --source-path=SCRIPTDIR' '*.sh' .ci/run
+  on_files 'shellcheck --external-sources --source-path=SCRIPTDIR' '*.sh' .ci/run 'docker/perigee-*' \
+    scripts/package/{postinst,prerm}
 }
 
 check_python() {
