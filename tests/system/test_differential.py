@@ -61,8 +61,10 @@ def first_mismatch(perigee, redis, protocol, steps):
     try:
         replies, state = replay(perigee, protocol, steps)
     except ConnectionError as error:
-        perigee.restart()
-        return Mismatch("the connection", len(steps), str(error), "open")
+        perigee.stop()
+        last_words = perigee.log()[-300:]
+        perigee.start()
+        return Mismatch("the connection", len(steps), f"{error}; the log ends {last_words!r}", "open")
     numbered = ((number, command) for number, step in enumerate(steps, 1) for command in step)
     for (number, command), ours, theirs in zip(numbered, replies, expected, strict=True):
         if not agree(command, ours, theirs):

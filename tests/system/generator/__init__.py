@@ -8,6 +8,7 @@ whose effects a log or a replica has to reproduce.
 """
 
 import hashlib
+import re
 from itertools import pairwise
 from random import Random
 
@@ -41,6 +42,12 @@ def depends_on_timing(words):
     return not all(map(is_long_enough, durations))
 
 
+def overflows_in_redis(words):
+    """Redis cuts LSET's index to 32 bits, and BITFIELD saturates the wrong way near the lowest integer."""
+    limit = {b"LSET": 2**31, b"BITFIELD": 2**62 + 1}.get(words[0])
+    return limit and any(re.fullmatch(rb"-?\d+", word) and abs(int(word)) > limit for word in words)
+
+
 class Generator:
     def __init__(self, seed, families=FAMILIES, varying=False):
         self.random = Random(seed)
@@ -72,10 +79,11 @@ class Generator:
             words = expand(shape.parts, self.random, self.words)
             if "intact" not in shape.flags and self.random.random() < 0.12:
                 self._damage(words)
-            if (may_block or "blocking" not in shape.flags) and not depends_on_timing(words):
-                if self.random.random() < 0.1:
-                    words = [word.lower() if word.isalpha() else word for word in words]
-                return Command(*words, leeway=shape.leeway)
+            if ("blocking" in shape.flags and not may_block) or depends_on_timing(words) or overflows_in_redis(words):
+                continue
+            if self.random.random() < 0.1:
+                words = [word.lower() if word.isalpha() else word for word in words]
+            return Command(*words, leeway=shape.leeway)
 
     def _damage(self, words):
         """Spares the name and the word after it, which is usually the key."""
