@@ -61,10 +61,9 @@ def first_mismatch(perigee, redis, protocol, steps):
     try:
         replies, state = replay(perigee, protocol, steps)
     except ConnectionError as error:
-        perigee.stop()
-        last_words = perigee.log()[-300:]
+        status = perigee.stop()
         perigee.start()
-        return Mismatch("the connection", len(steps), f"{error}; the log ends {last_words!r}", "open")
+        return Mismatch("the connection", len(steps), f"{error}; exit status {status}", "open")
     numbered = ((number, command) for number, step in enumerate(steps, 1) for command in step)
     for (number, command), ours, theirs in zip(numbered, replies, expected, strict=True):
         if not agree(command, ours, theirs):
