@@ -93,7 +93,7 @@ void add_persistence_settings(Settings& table, PersistenceSettings& values, cons
              .flags = Setting::kAccumulates,
              .apply = apply});
   table.add({"dbfilename", bind_file_name(values.snapshot_name, "dbfilename"), "The snapshot's name, inside dir.",
-             Setting::kProtected});
+             Setting::kFixed});
   table.add({"rdbcompression", bind_flag(values.compress), "Compress long strings in snapshots and DUMP."});
   table.add({.name = "stop-writes-on-bgsave-error",
              .value = bind_flag(values.failed_save_stops_writes),

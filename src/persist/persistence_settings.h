@@ -34,6 +34,8 @@ struct PersistenceSettings {
   int64_t rewrite_least_bytes = int64_t{64} << 20;
 
   DebugAccess debug_access = DebugAccess::kNobody;
+
+  bool keeps_data() const { return log_enabled || !save_rules.empty(); }
 };
 
 // `apply` is called after CONFIG SET has changed whether anything is saved, or how a failure is treated.
