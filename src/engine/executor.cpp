@@ -52,7 +52,9 @@ void Executor::prefetch(const Session& session, std::span<const Request> batch) 
   const Entry* entries[kMostKeys];
   for (size_t i = 0; i < count; ++i) {
     entries[i] = table.guess(hashes[i]);
+    // Most entries straddle two cache lines.
     __builtin_prefetch(entries[i]);
+    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(entries[i]) + 56));
   }
   for (size_t i = 0; i < count; ++i) {
     if (entries[i] != nullptr) entries[i]->prefetch_value();

@@ -9,6 +9,7 @@ namespace {
 constexpr size_t kReadSize = 64 * 1024;
 constexpr size_t kOutputThatPauses = 256 * 1024;
 constexpr size_t kInputOfStranger = 256 * 1024;
+constexpr size_t kReadsOfBusyClient = 8;
 constexpr int64_t kTimeSliceUs = 1000;
 
 // A browser can be made to send these, with commands in the request's body.
@@ -54,10 +55,17 @@ Link::Info Connection::info() const {
 
 void Connection::await_input() {
   if (closed_ || input_ended_ || std::exchange(awaiting_input_, true)) return;
-  transport_.socket().async_wait(Socket::wait_read, [self = shared_from_this()](const asio::error_code&) {
-    self->awaiting_input_ = false;
-    self->on_readable();
-  });
+  // The cheap wait is for a busy client, whose leaving can go unnoticed until the next review. A blocked one's cannot.
+  if (recent_reads_ >= kReadsOfBusyClient && drained_ && !session_.is(Session::kBlocked)) {
+    return edge_wait_.start(transport_.socket(), shared_from_this());
+  }
+  transport_.socket().async_wait(Socket::wait_read,
+                                 [self = shared_from_this()](const asio::error_code&) { self->on_input_announced(); });
+}
+
+void Connection::on_input_announced() {
+  awaiting_input_ = drained_ = false;
+  on_readable();
 }
 
 void Connection::await_room() {
@@ -88,7 +96,9 @@ void Connection::read_input() {
     const auto [status, bytes] = transport_.read({room, wanted});
     if (status == Transport::Status::kNeedsRoom) await_room();
     input_ended_ |= status == Transport::Status::kClosed;
+    drained_ = bytes < wanted && !transport_.is_secure();
     if (status != Transport::Status::kMoved) break;
+    ++recent_reads_;
     input_.commit(room + bytes);
     has_unrun_input_ = active_ = true;
     session_.input_bytes += bytes;
@@ -197,6 +207,7 @@ void Connection::after_commands() {
 
 void Connection::resume() {
   if (closed_ || running_) return;
+  if (std::exchange(owes_read_, false)) read_input();
   run_commands();
   network_.buffers.reclaim_if_empty(input_);
   await_input();
@@ -272,6 +283,10 @@ bool Connection::is_over_output_limit() {
 }
 
 void Connection::review(int64_t now_ms) {
+  if (std::exchange(recent_reads_, 0) >= kReadsOfBusyClient) {
+    owes_read_ = true;
+    wake();
+  }
   if (std::exchange(active_, false)) {
     session_.active_at_ms = now_ms;
   } else if (input_.capacity() > 2 * input_.size() + 256) {

@@ -6,6 +6,7 @@
 #include "engine/session.h"
 #include "resp/request_parser.h"
 #include "server/client_limits.h"
+#include "server/edge_wait.h"
 #include "server/transport.h"
 
 namespace perigee {
@@ -46,10 +47,12 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
   bool held = false;
 
  private:
+  friend class EdgeWait<Connection>;
   struct Batch;
 
   void await_input();
   void await_room();
+  void on_input_announced();
   void on_readable();
   void read_input();
   bool may_run_commands() const;
@@ -63,12 +66,16 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
   Network& network_;
   Engine& engine_;
   Transport transport_;
+  EdgeWait<Connection> edge_wait_{transport_.socket()};
   Session session_;
   Buffer input_;
   RequestParser parser_;
   // How much of the unsent output answers the client's own commands. The rest was pushed at it.
   size_t solicited_bytes_ = 0;
   int64_t over_soft_limit_since_ms_ = 0;
+  size_t recent_reads_ = 0;  // since the last review
+  bool drained_ = false;     // the last read took all that the socket had
+  bool owes_read_ = false;   // to find an end of input that EdgeWait may have missed
   bool awaiting_input_ = false;
   bool awaiting_room_ = false;
   bool input_ended_ = false;

@@ -35,6 +35,7 @@ class Transport {
   Socket& socket() { return socket_; }
   const Socket& socket() const { return socket_; }
   int descriptor() const { return descriptor_; }
+  bool is_secure() const { return tls_ != nullptr; }
 
   Result read(std::span<char> room);
   // After anything but kMoved, the next write must begin with the same bytes.
