@@ -16,7 +16,12 @@ namespace perigee {
 namespace {
 
 // Never passed by value: how that is done would depend on the instruction set.
-using BitVector [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = uint64_t;
+using BitVector [[gnu::vector_size(32)]] = uint64_t;
+
+// A vector inside a string, at any alignment.
+struct [[gnu::packed, gnu::may_alias]] StringVector {
+  BitVector bits;
+};
 
 [[gnu::always_inline]] inline uint64_t count_vector_bits(const BitVector& bits) {
   return static_cast<uint64_t>(__builtin_popcountll(bits[0]) + __builtin_popcountll(bits[1]) +
@@ -31,18 +36,24 @@ using BitVector [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = uint
   sum ^= either;
 }
 
+[[gnu::always_inline]] inline void add_pair(BitVector& carry, BitVector& sum, const StringVector* pair) {
+  const BitVector a = pair[0].bits;
+  const BitVector b = pair[1].bits;
+  add_with_carry(carry, sum, a, b);
+}
+
 // Harley and Seal's method: a tree of adders leaves one vector in eight to be counted.
 PERIGEE_VECTORISED uint64_t count_bits_of_bytes(std::string_view bytes) {
   BitVector ones{}, twos{}, fours{}, eights;
   BitVector carried_twos[2], carried_fours[2];
   uint64_t count = 0;
   for (; bytes.size() >= 8 * sizeof(BitVector); bytes.remove_prefix(8 * sizeof(BitVector))) {
-    const auto* const in = reinterpret_cast<const BitVector*>(bytes.data());
-    add_with_carry(carried_twos[0], ones, in[0], in[1]);
-    add_with_carry(carried_twos[1], ones, in[2], in[3]);
+    const auto* const in = reinterpret_cast<const StringVector*>(bytes.data());
+    add_pair(carried_twos[0], ones, in);
+    add_pair(carried_twos[1], ones, in + 2);
     add_with_carry(carried_fours[0], twos, carried_twos[0], carried_twos[1]);
-    add_with_carry(carried_twos[0], ones, in[4], in[5]);
-    add_with_carry(carried_twos[1], ones, in[6], in[7]);
+    add_pair(carried_twos[0], ones, in + 4);
+    add_pair(carried_twos[1], ones, in + 6);
     add_with_carry(carried_fours[1], twos, carried_twos[0], carried_twos[1]);
     add_with_carry(eights, fours, carried_fours[0], carried_fours[1]);
     count += count_vector_bits(eights);
@@ -58,8 +69,8 @@ PERIGEE_VECTORISED size_t count_leading_filler(std::string_view bytes, uint8_t f
   const uint64_t word = uint64_t{filler} * 0x0101010101010101;
   size_t at = 0;
   for (; bytes.size() - at >= 4 * sizeof(BitVector); at += 4 * sizeof(BitVector)) {
-    const auto* const in = reinterpret_cast<const BitVector*>(bytes.data() + at);
-    const BitVector other = (in[0] ^ word) | (in[1] ^ word) | (in[2] ^ word) | (in[3] ^ word);
+    const auto* const in = reinterpret_cast<const StringVector*>(bytes.data() + at);
+    const BitVector other = (in[0].bits ^ word) | (in[1].bits ^ word) | (in[2].bits ^ word) | (in[3].bits ^ word);
     if ((other[0] | other[1] | other[2] | other[3]) != 0) break;
   }
   while (bytes.size() - at >= 8 && load<uint64_t>(bytes.data() + at) == word) at += 8;
@@ -84,11 +95,11 @@ template <BitFold kFold>
   char* const out = result.data();
   size_t at = 0;
   for (; source.size() - at >= sizeof(BitVector); at += sizeof(BitVector)) {
-    using Lanes [[gnu::vector_size(sizeof(BitVector))]] = uint64_t;
-    Lanes folded = *reinterpret_cast<const BitVector*>(out + at);
-    const Lanes added = *reinterpret_cast<const BitVector*>(source.data() + at);
+    auto* const target = reinterpret_cast<StringVector*>(out + at);
+    BitVector folded = target->bits;
+    const BitVector added = reinterpret_cast<const StringVector*>(source.data() + at)->bits;
     fold_word<kFold>(folded, added);
-    *reinterpret_cast<BitVector*>(out + at) = folded;
+    target->bits = folded;
   }
   for (; at < source.size(); ++at) fold_word<kFold>(out[at], source[at]);
   if (kFold == BitFold::kAnd || kFold == BitFold::kSourceUnless) std::fill(out + at, out + result.size(), '\0');
