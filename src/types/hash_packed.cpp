@@ -43,12 +43,10 @@ size_t count_due(const Packed& pairs, UnixMs time) {
 
 void put(Packed& pairs, const FieldPlace& place, std::string_view value, std::optional<UnixMs> expiry) {
   if (!expiry && !place.found) return pairs.insert(place.offset, {place.field.name, value});
-  if (place.found && expiry == place.field.expiry) {
-    if (value.data() != place.field.value.data() || value.size() != place.field.value.size()) {
-      pairs.replace(pairs.next(place.offset), value);
-    }
-    return;
-  }
+  // As in Redis, a field that is given an expiry goes before its equals, even if it had the same one.
+  const bool is_new_value = value.data() != place.field.value.data();
+  if (place.found && is_new_value && expiry == place.field.expiry)
+    return pairs.replace(pairs.next(place.offset), value);
   char copy[kLongestText];
   const HashField moved{place.field.name, {copy, copy_bytes(copy, value)}, expiry};
   if (place.found) erase(pairs, place);
