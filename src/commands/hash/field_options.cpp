@@ -19,7 +19,6 @@ UnixMs parse_field_deadline(const Context& ctx, std::string_view text, TimeUnit 
 }
 
 Argv take_counted_fields(Args& args, size_t words_each, std::string_view count_error) {
-  if (args.done()) fail(count_error);
   const size_t words = static_cast<size_t>(args.next_integer_in(1, INT32_MAX, count_error)) * words_each;
   if (words > args.remaining()) fail("ERR wrong number of arguments");
   return args.take(words);
@@ -87,6 +86,7 @@ FieldAccessOptions::FieldAccessOptions(const Context& ctx, Args args, Dialect di
   while (!args.done()) {
     if (args.accept("FIELDS")) {
       if (!fields.empty()) fail(kFieldsRepeated);
+      if (args.done()) ctx.fail_arity();
       fields = take_counted_fields(args, sets ? 2 : 1, "ERR invalid number of fields");
     } else if (const auto unit = accept_time_unit(args)) {
       expect_no_time_yet();
