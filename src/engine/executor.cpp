@@ -173,7 +173,10 @@ inline void Executor::finish_request(Session& session, Reply::Mark reply_start) 
   if (is_running()) return;
   if (store_.feed.has_open_unit()) {
     store_.feed.commit();
-    session.log_position = store_.feed.log().position();
+    // A read that expired a key need not wait for the log, which may be failing.
+    if (session.last_command == nullptr || !session.last_command->is(kReadOnly)) {
+      session.log_position = store_.feed.log().position();
+    }
     session.replication_position = store_.feed.replicas().position();
   }
   if (engine_.has_effects()) release_effects();

@@ -27,3 +27,6 @@ perigee_fuzzers(NAMES config
 perigee_fuzzers(NAMES lua_pattern cjson cmsgpack struct
                 SOURCES tests/fuzz/lua_targets.cpp tests/support/bare_lua.cpp src/script/lib/*.cpp
                 LIBRARIES ${PERIGEE_LUA_LIBRARY})
+perigee_fuzzers(NAMES rdb
+                SOURCES tests/fuzz/rdb_target.cpp src/types/*.cpp src/store/*.cpp src/persist/rdb/*.cpp
+                LIBRARIES ${PERIGEE_LZF_LIBRARY})

@@ -9,7 +9,8 @@
 
 namespace perigee::test {
 
-TestEngine::TestEngine(const std::vector<std::string>& flags, Host* host)
+TestEngine::TestEngine(const std::vector<std::string>& flags, Host* host,
+                       const std::function<void(Core&)>& before_start)
     : core_(host != nullptr ? *host : idle_host_) {
   engine().log.level = LogLevel::kNothing;
   engine().identity.embedded = true;
@@ -19,6 +20,7 @@ TestEngine::TestEngine(const std::vector<std::string>& flags, Host* host)
   engine().random = Random(1);
   engine().store.reseed();
   load_arguments(engine().settings(), flags);
+  if (before_start) before_start(core_);
   engine().start();
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -17,9 +18,11 @@ class TestEngine {
   static constexpr UnixMs kStartMs = 1'700'000'000'000;
 
   // Flags, as on the command line. Without a --dir among them it keeps nothing on disk.
-  explicit TestEngine(const std::vector<std::string>& flags = {}, Host* host = nullptr);
+  explicit TestEngine(const std::vector<std::string>& flags = {}, Host* host = nullptr,
+                      const std::function<void(Core&)>& before_start = {});
   ~TestEngine();
 
+  Core& core() { return core_; }
   Engine& engine() { return core_.engine(); }
   // Made on first use.
   LocalClient& client(int number = 1);

@@ -103,8 +103,6 @@ void dump_functions(Context& ctx, Args /*args*/) {
 
 ScriptCatalog::Policy parse_restore_policy(Args args) {
   using enum ScriptCatalog::Policy;
-  if (args.remaining() > 1)
-    fail("ERR unknown subcommand or wrong number of arguments for 'restore'. Try FUNCTION HELP.");
   if (args.done() || args.accept("APPEND")) return kAppend;
   if (args.accept("REPLACE")) return kReplace;
   if (args.accept("FLUSH")) return kFlush;
@@ -112,6 +110,9 @@ ScriptCatalog::Policy parse_restore_policy(Args args) {
 }
 
 void restore_functions(Context& ctx, Args args) {
+  if (args.remaining() > 2) {
+    fail("ERR unknown subcommand or wrong number of arguments for '", ctx.argv[1], "'. Try FUNCTION HELP.");
+  }
   const auto bytes = args.next();
   const auto policy = parse_restore_policy(args);
   try {
