@@ -3,12 +3,14 @@
 #include "commands/families.h"
 #include "commands/test_mode/test_mode.h"
 #include "persist/persistence.h"
+#include "script/service.h"
 
 namespace perigee {
 
 Core::Core(Host& host) : engine_(host) {
   add_commands(engine_);
   emplace<TestMode>(engine_);
+  engine_.add_service(*services_.emplace_back(make_scripting(engine_)));
   // After scripting, which it adds subcommands to and loads functions into.
   persistence_ = &emplace<Persistence>(engine_);
 }

@@ -1,0 +1,100 @@
+#include "script/script_cache.h"
+
+#include "base/bytes.h"
+#include "base/digest.h"
+#include "script/shebang.h"
+
+namespace perigee::script {
+namespace {
+
+size_t bytes_of_script(const Script& script) {
+  return sizeof(Script) + script.source.size() + script.id.size() + script.name.size();
+}
+
+}  // namespace
+
+size_t ScriptCache::DigestHash::operator()(std::string_view digest) const noexcept {
+  return load<uint64_t>(digest.data()) ^ load<uint64_t>(digest.data() + sizeof(uint64_t)) << 4;
+}
+
+Script* ScriptCache::find_by_digest(std::string_view digest) const {
+  if (digest.size() != kDigestLength) return nullptr;
+  auto found = by_digest_.find(digest);
+  if (found == by_digest_.end()) found = by_digest_.find(to_lower(digest));
+  return found != by_digest_.end() ? found->second : nullptr;
+}
+
+Script* ScriptCache::find_by_source(std::string_view source) const {
+  const auto found = by_source_.find(source);
+  return found != by_source_.end() ? found->second : nullptr;
+}
+
+Script& ScriptCache::add(std::string_view source, bool pin, const Context* caller) {
+  Script* const known = find_by_source(source);
+  Script& script = known != nullptr ? *known : insert(source, caller);
+  if (pin && !std::exchange(script.is_pinned, true)) pinned_.splice(pinned_.end(), unpinned_, script.place);
+  if (unpinned_.size() > kMostUnpinned) evict_oldest();
+  return script;
+}
+
+Script& ScriptCache::insert(std::string_view source, const Context* caller) {
+  std::list<Script> staged(1);
+  Script& script = staged.front();
+  script.source = source;
+  Header header = parse_script_header(script.source);
+  script.flags = header.flags;
+  script.name = std::move(header.name);
+  script.code = header.code;
+  script.id = sha1_hex(source);
+  script.place = staged.begin();
+  vm_.use([&](Vm& vm) { vm.compile_script(script, script.code, caller); });
+
+  // Two texts with one digest can be made on purpose. Neither may stand in for the other.
+  if (!by_digest_.emplace(script.id, &script).second) fail("ERR Another script has the same SHA1 digest");
+  by_source_.emplace(script.source, &script);
+  unpinned_.splice(unpinned_.end(), staged);
+  bytes_ += bytes_of_script(script);
+  return script;
+}
+
+void ScriptCache::evict_oldest() {
+  const Script& oldest = unpinned_.front();
+  by_digest_.erase(oldest.id);
+  by_source_.erase(oldest.source);
+  bytes_ -= bytes_of_script(oldest);
+  unpinned_.pop_front();
+  ++evictions;
+}
+
+void ScriptCache::run(Script& script, const Invocation& invocation, Context& ctx) {
+  if (!script.is_pinned) unpinned_.splice(unpinned_.end(), unpinned_, script.place);
+  vm_.use([&](Vm& vm) {
+    if (!script.compiled.function) [[unlikely]]
+      vm.compile_script(script, script.code, &ctx);
+    vm.run(script, invocation, ctx);
+  });
+}
+
+void ScriptCache::flush() {
+  vm_.discard();
+  by_digest_ = {};
+  by_source_ = {};
+  pinned_.clear();
+  unpinned_.clear();
+  bytes_ = 0;
+}
+
+// Nothing of a script outlives its run, so a heap far larger than the compiled code is garbage. Dropping it whole is
+// much quicker than collecting it.
+void ScriptCache::tick() {
+  constexpr size_t kMostGarbage = size_t{64} << 20;
+  constexpr size_t kMostCodePerByte = 32;
+  vm_.bytes() > kMostGarbage + bytes_* kMostCodePerByte ? vm_.discard() : vm_.tick();
+}
+
+void ScriptCache::for_each(FunctionRef<void(const Script&)> visit) const {
+  for (const Script& script : pinned_) visit(script);
+  for (const Script& script : unpinned_) visit(script);
+}
+
+}  // namespace perigee::script

@@ -1,0 +1,155 @@
+#include "engine/engine.h"
+#include "script/scripting.h"
+#include "script/shebang.h"
+
+namespace perigee::script {
+namespace {
+
+constexpr std::string_view kNoSuchScript = "NOSCRIPT No matching script. Please use EVAL.";
+
+ScriptCache& cache_of(const Context& ctx) { return ctx.owner<Scripting>().scripts; }
+
+// A replica's own clients change its cache, but must add nothing to the stream that it passes on.
+void feed_cache_change(const Context& ctx, std::initializer_list<std::string_view> command) {
+  ctx.store().feed.append(ChangeFeed::kAnyDb, as_argv(command),
+                          ctx.engine.is_replica() ? ChangeFeed::kLog : ChangeFeed::kEverybody);
+}
+
+// Somebody now relies on its digest. This comes before its transaction, so no rollback takes it out of the feed.
+void keep_script(const Context& ctx, Script& script) {
+  script.is_kept = true;
+  feed_cache_change(ctx, {"SCRIPT", "LOAD", script.source});
+}
+
+void eval(Context& ctx, Args args) {
+  const std::string_view source = args.next();
+  const Invocation invocation = read_invocation(args, errors::kNotInteger);
+  ScriptCache& cache = cache_of(ctx);
+  cache.run(cache.add(source, false, &ctx), invocation, ctx);
+}
+
+void evalsha(Context& ctx, Args args) {
+  const std::string_view digest = args.next();
+  if (digest.size() != ScriptCache::kDigestLength) return ctx.error(kNoSuchScript);
+  const Invocation invocation = read_invocation(args, errors::kNotInteger);
+  Script* const script = cache_of(ctx).find_by_digest(digest);
+  if (script == nullptr) return ctx.error(kNoSuchScript);
+  // While writes are paused the feed must stand still, so a later call does this.
+  if (!script->is_kept && !ctx.engine.conditions.is_raised(Conditions::kWritesPaused)) [[unlikely]]
+    keep_script(ctx, *script);
+  cache_of(ctx).run(*script, invocation, ctx);
+}
+
+CommandFlags eval_flags(const Context& ctx) {
+  const Script* const script = cache_of(ctx).find_by_source(ctx.argv[1]);
+  try {
+    return flags_of_call(ctx.command.flags, script != nullptr ? script->flags : parse_script_header(ctx.argv[1]).flags);
+  } catch (const CommandError&) {
+    // The handler reports it.
+    return ctx.command.flags;
+  }
+}
+
+CommandFlags evalsha_flags(const Context& ctx) {
+  const Script* const script = cache_of(ctx).find_by_digest(ctx.argv[1]);
+  return script != nullptr ? flags_of_call(ctx.command.flags, script->flags) : ctx.command.flags;
+}
+
+void script_load(Context& ctx, Args args) {
+  Script& script = cache_of(ctx).add(args.next(), true, &ctx);
+  if (!script.is_kept) keep_script(ctx, script);
+  ctx.reply.bulk(script.id);
+}
+
+void script_exists(Context& ctx, Args args) {
+  ctx.reply.array(args.remaining());
+  for (const auto digest : args.rest()) ctx.reply.integer(cache_of(ctx).find_by_digest(digest) != nullptr ? 1 : 0);
+}
+
+void script_show(Context& ctx, Args args) {
+  const Script* const script = cache_of(ctx).find_by_digest(args.next());
+  script != nullptr ? ctx.reply.bulk(script->source) : ctx.error(kNoSuchScript);
+}
+
+void script_flush(Context& ctx, Args args) {
+  if (!args.accept("sync")) args.accept("async");
+  if (!args.done()) fail("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
+  cache_of(ctx).flush();
+  feed_cache_change(ctx, {"SCRIPT", "FLUSH"});
+  ctx.reply.ok();
+}
+
+void script_kill(Context& ctx, Args /*args*/) { ctx.owner<Scripting>().kill(ctx, Program::Kind::kScript); }
+
+constexpr Command kScriptCommands[] = {
+    {.name = "eval",
+     .arity = -3,
+     .flags = kRunnerFlags | kMayReplicate,
+     .keys = {counted_keys(2, kReadsUpdates)},
+     .run = eval,
+     .syntax = "script numkeys [key ...] [arg ...]",
+     .summary = "Run a Lua script.",
+     .flags_for = eval_flags},
+    {.name = "evalsha",
+     .arity = -3,
+     .flags = kRunnerFlags | kMayReplicate,
+     .keys = {counted_keys(2, kReadsUpdates)},
+     .run = evalsha,
+     .syntax = "sha1 numkeys [key ...] [arg ...]",
+     .summary = "Run a cached script by its digest.",
+     .flags_for = evalsha_flags},
+    {.name = "eval_ro",
+     .arity = -3,
+     .flags = kRunnerFlags | kReadOnly,
+     .keys = {counted_keys(2, kReads)},
+     .run = eval,
+     .syntax = "script numkeys [key ...] [arg ...]",
+     .summary = "Run a Lua script that may not write.",
+     .flags_for = eval_flags},
+    {.name = "evalsha_ro",
+     .arity = -3,
+     .flags = kRunnerFlags | kReadOnly,
+     .keys = {counted_keys(2, kReads)},
+     .run = evalsha,
+     .syntax = "sha1 numkeys [key ...] [arg ...]",
+     .summary = "Run a cached script that may not write, by its digest.",
+     .flags_for = evalsha_flags},
+    {.name = "script", .arity = -2, .summary = "Manage scripts."},
+    {.name = "script|exists",
+     .arity = -3,
+     .flags = kNoScript,
+     .run = script_exists,
+     .syntax = "sha1 [sha1 ...]",
+     .summary = "Tell which of these scripts are cached."},
+    {.name = "script|flush",
+     .arity = -2,
+     .flags = kNoScript | kMayReplicate,
+     .run = script_flush,
+     .syntax = "[ASYNC | SYNC]",
+     .summary = "Forget all scripts."},
+    {.name = "script|kill",
+     .arity = 2,
+     .flags = kNoScript | kStale | kAllowBusy,
+     .run = script_kill,
+     .summary = "Stop the running script and undo its writes."},
+    {.name = "script|load",
+     .arity = 3,
+     .flags = kNoScript | kStale | kMayReplicate,
+     .run = script_load,
+     .syntax = "script",
+     .summary = "Compile a script, keep it, and give its digest."},
+    {.name = "script|show",
+     .arity = 3,
+     .flags = kNoScript,
+     .run = script_show,
+     .syntax = "sha1",
+     .summary = "Give the source of a cached script."},
+};
+
+}  // namespace
+
+void add_script_commands(CommandTable& table, Scripting& owner) {
+  table.add(Group::kScripting, kScriptCommands, &owner);
+}
+
+}  // namespace perigee::script
