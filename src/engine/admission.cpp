@@ -1,5 +1,6 @@
 #include "engine/admission.h"
 
+#include "engine/acl/acl.h"
 #include "engine/engine.h"
 #include "engine/session.h"
 
@@ -20,7 +21,7 @@ std::optional<std::string> refusal_of_caller(const Context& ctx) {
     if (session.is(Session::kUnauthenticated) && !command.is(kNoAuth)) return std::string(errors::kNoAuth);
     if (session.transaction && command.is(kNoMulti)) return "ERR Command not allowed inside a transaction";
   }
-  return std::nullopt;
+  return session.is(Session::kLimitedUser) ? ctx.engine.acl().refusal(ctx) : std::nullopt;
 }
 
 std::optional<std::string> refusal_of_write(const Context& ctx, CommandFlags flags) {

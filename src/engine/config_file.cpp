@@ -99,22 +99,16 @@ std::vector<Directive> parse_flags(Settings& settings, std::span<const std::stri
 }  // namespace
 
 std::vector<Directive> parse_config(std::string_view text, std::string_view file_name) {
-  if (text.find('\0') != std::string_view::npos) {
-    throw SettingError(concat(file_name, " holds zero bytes: if it is UTF-16, save it as UTF-8"));
-  }
+  const auto place = [&](size_t number) { return concat(file_name, ", line ", number); };
   std::vector<Directive> directives;
-  size_t number = 0;
-  for (const std::string_view line : split(without_byte_order_mark(text), '\n')) {
-    const std::string place = concat(file_name, ", line ", ++number);
-    const size_t start = line.find_first_not_of(" \t\r\v\f");
-    if (start == std::string_view::npos) continue;
-    if (line.substr(0, line.find_last_not_of(" \t\r")).find('\r', start) != std::string_view::npos) {
-      throw SettingError(place + ": lines end in a bare carriage return: save the file with LF or CRLF");
-    }
-    if (line[start] == '#') continue;
-    const auto words = split_words(line);
-    if (!words) throw SettingError(place + ": unbalanced quotes");
-    directives.push_back({to_lower(words->front()), {words->begin() + 1, words->end()}, place});
+  try {
+    for_each_text_line(text, [&](size_t number, std::string_view line) {
+      const auto words = split_words(line);
+      if (!words) throw TextFileError(number, "unbalanced quotes");
+      directives.push_back({to_lower(words->front()), {words->begin() + 1, words->end()}, place(number)});
+    });
+  } catch (const TextFileError& error) {
+    throw SettingError(concat(place(error.line), ": ", error.what()));
   }
   return directives;
 }
@@ -122,6 +116,12 @@ std::vector<Directive> parse_config(std::string_view text, std::string_view file
 std::string quote_if_needed(std::string_view word) {
   const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '"' && c != '\''; };
   return !word.empty() && std::all_of(word.begin(), word.end(), is_plain) ? std::string(word) : quote(word);
+}
+
+std::string quote_words(std::string_view words) {
+  std::string line;
+  for (const auto word : split(words, ' ')) line += concat(line.empty() ? "" : " ", quote_if_needed(word));
+  return line;
 }
 
 void load_arguments(Settings& settings, std::span<const std::string> arguments) {

@@ -22,6 +22,8 @@ std::vector<Directive> parse_config(std::string_view text, std::string_view file
 
 // A word as a line of the file must spell it.
 std::string quote_if_needed(std::string_view word);
+// Likewise for each of several that are separated by spaces.
+std::string quote_words(std::string_view words);
 
 // [file] [--name value ...] ... A file of "-" is standard input.
 void load_arguments(Settings& settings, std::span<const std::string> arguments);

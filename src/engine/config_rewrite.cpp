@@ -21,10 +21,7 @@ std::string with_byte_unit(const std::string& text) {
 
 std::string written_value(const Setting& setting, const std::string& value) {
   if (setting.value.form == "bytes") return with_byte_unit(value);
-  if (!setting.is(Setting::kWords | Setting::kAccumulates)) return quote_if_needed(value);
-  std::string words;
-  for (const auto word : split(value, ' ')) words += concat(words.empty() ? "" : " ", quote_if_needed(word));
-  return words;
+  return setting.is(Setting::kWords | Setting::kAccumulates) ? quote_words(value) : quote_if_needed(value);
 }
 
 class ConfigRewriter {

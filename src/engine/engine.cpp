@@ -47,6 +47,7 @@ void Engine::start() {
   stopwatch.calibrate();
   slow_log().apply_settings();
   memory_limit().apply_settings();
+  acl().start();
   for (Service* service : services_) service->start();
 }
 

@@ -3,11 +3,15 @@
 #include <filesystem>
 #include <memory>
 
+#include "engine/acl/acl.h"
+#include "engine/config_file.h"
 #include "engine/engine.h"
+#include "engine/foreign_settings.h"
 #include "engine/memory_limit.h"
 #include "engine/metrics.h"
 #include "engine/pubsub.h"
 #include "engine/settings.h"
+#include "engine/shutdown_options.h"
 #include "engine/slow_log.h"
 #include "engine/tracking.h"
 
@@ -103,6 +107,40 @@ void add_observer_settings(Engine& engine) {
                 "The percentiles in INFO latencystats.", Setting::kWords});
 }
 
+Binding bind_configured_users(Acl& acl) {
+  const auto get = [&acl] {
+    std::string lines;
+    for (const std::string& user : acl.users_to_configure()) lines += quote_words(user) + "\n";
+    return lines;
+  };
+  const auto set = [&acl](std::string_view line) {
+    try {
+      acl.add_configured_user(split_words(line).value_or(std::vector<std::string>()));
+    } catch (const AclError& error) {
+      throw SettingError(error.what());
+    }
+  };
+  return {get, set, "name rule ..."};
+}
+
+void add_access_settings(Settings& settings, Acl& acl) {
+  settings.add({.name = "requirepass",
+                .value = bind_text(acl.required_password),
+                .summary = "The default user's password.",
+                .flags = Setting::kSecret | Setting::kReapplied,
+                .apply = [&acl] { acl.apply_required_password(); }});
+  settings.add({"user", bind_configured_users(acl), "A user, in the words of ACL SETUSER. One line for each.",
+                Setting::kPerLine | Setting::kFixed | Setting::kSecret});
+  settings.add(
+      {"aclfile", bind_text(acl.file, "path"), "The file of users, in place of `user` lines.", Setting::kFixed});
+  settings.add({"acl-pubsub-default", bind_enum(acl.grants_all_channels, {"resetchannels", "allchannels"}),
+                "The channels that a new user begins with."});
+  settings.add({.name = "acllog-max-len",
+                .value = bind_integer(acl.denials.most_items, 0, INT64_MAX),
+                .summary = "Refusals that ACL LOG keeps.",
+                .apply = [&acl] { acl.denials.trim(); }});
+}
+
 void add_memory_settings(Engine& engine) {
   Settings& settings = engine.settings();
   MemoryLimit& limit = engine.memory_limit();
@@ -134,6 +172,10 @@ void add_slow_log_settings(Settings& settings, SlowLog& log) {
                 .value = bind_integer(log.most_items, 0, INT64_MAX),
                 .summary = "Commands that SLOWLOG keeps.",
                 .apply = apply});
+  settings.add(
+      {"slowlog-entry-max-argc", bind_integer(log.most_words, 2, INT32_MAX), "Words of a command that SLOWLOG keeps."});
+  settings.add({"slowlog-entry-max-string-len", bind_integer(log.longest_word, 1, INT64_MAX),
+                "Bytes of each word that SLOWLOG keeps."});
   settings.add({.name = "latency-monitor-threshold",
                 .value = bind_integer(log.spike_threshold_ms, 0, INT64_MAX),
                 .summary = "Milliseconds from which an event goes into LATENCY. 0 for never.",
@@ -154,6 +196,9 @@ void add_engine_settings(Engine& engine) {
                 "A read whose reply would be larger than this gets an error instead."});
   add_memory_settings(engine);
   add_observer_settings(engine);
+  add_access_settings(settings, engine.acl());
+  add_shutdown_settings(settings);
+  add_foreign_settings(settings);
   add_slow_log_settings(settings, engine.slow_log());
 }
 

@@ -30,7 +30,7 @@ std::vector<std::string_view> without_secrets(const Context& ctx) {
   } else if (name == "config|set") {
     for (size_t i = 2; i < words.size(); i += 2) {
       const Setting* const setting = ctx.engine.settings().find(words[i]);
-      if (setting != nullptr && setting->is(Setting::kSecret)) hide(i + 1, 1);
+      if (setting == nullptr || setting->is(Setting::kSecret)) hide(i + 1, 1);
     }
   }
   return words;

@@ -52,7 +52,8 @@ struct Setting {
   static constexpr uint8_t kWords = 1 << 3;        // takes several words, joined by spaces
   static constexpr uint8_t kAccumulates = 1 << 4;  // kWords whose later lines add to the first, unless they are empty
   static constexpr uint8_t kNoEffect = 1 << 5;     // tunes something that only Redis has
-  static constexpr uint8_t kReapplied = 1 << 6;    // CONFIG SET applies it even if its value is the same
+  static constexpr uint8_t kReapplied = 1 << 6;    // applied even if its value is the same; that must not fail
+  static constexpr uint8_t kUnsupported = 1 << 7;  // refuses any value but its default
 
   std::string_view name;
   Binding value;

@@ -8,15 +8,13 @@
 namespace perigee {
 namespace {
 
-std::vector<std::string> abridged_words(const Context& ctx) {
-  constexpr size_t kMostWords = 32;
-  constexpr size_t kLongestWord = 128;
+std::vector<std::string> abridged_words(const Context& ctx, size_t most_words, size_t longest_word) {
   const auto all = without_secrets(ctx);
-  const size_t shown = all.size() > kMostWords ? kMostWords - 1 : all.size();
+  const size_t shown = all.size() > most_words ? most_words - 1 : all.size();
   std::vector<std::string> words;
   for (const auto word : Argv(all).first(shown)) {
-    words.emplace_back(word.substr(0, kLongestWord));
-    if (word.size() > kLongestWord) words.back() += concat("... (", word.size() - kLongestWord, " more bytes)");
+    words.emplace_back(word.substr(0, longest_word));
+    if (word.size() > longest_word) words.back() += concat("... (", word.size() - longest_word, " more bytes)");
   }
   if (shown < all.size()) words.push_back(concat("... (", all.size() - shown, " more arguments)"));
   return words;
@@ -36,8 +34,9 @@ void SlowLog::record(const Context& ctx, Stopwatch::Ticks took) {
   const auto duration_us = static_cast<int64_t>(stopwatch_.to_us(took));
   record_spike(ctx.command.is(kFast) ? "fast-command" : "command", duration_us);
   if (slower_than_us < 0 || duration_us < slower_than_us || ctx.command.is(kSkipSlowlog)) return;
-  items.push_front({next_id_++, ctx.now_ms() / 1000, duration_us, abridged_words(ctx), ctx.session.link.info().address,
-                    ctx.session.name});
+  items.push_front({next_id_++, ctx.now_ms() / 1000, duration_us,
+                    abridged_words(ctx, static_cast<size_t>(most_words), static_cast<size_t>(longest_word)),
+                    ctx.session.link.info().address, ctx.session.name});
   if (std::cmp_greater(items.size(), most_items)) items.pop_back();
 }
 

@@ -36,6 +36,8 @@ class SlowLog {
 
   int64_t slower_than_us = 10'000;  // negative for never
   int64_t most_items = 128;
+  int64_t most_words = 32;
+  int64_t longest_word = 128;
   int64_t spike_threshold_ms = 0;  // zero for never
   // After the settings, or the stopwatch's rate, have changed.
   void apply_settings();

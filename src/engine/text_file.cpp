@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "base/scoped.h"
+#include "base/text.h"
 
 namespace perigee {
 namespace {
@@ -29,6 +30,21 @@ std::string read_text_file(const std::string& path) {
   while (const auto count = checked_file_call(read(file, chunk, sizeof(chunk))))
     text.append(chunk, static_cast<size_t>(count));
   return text;
+}
+
+void for_each_text_line(std::string_view text, FunctionRef<void(size_t number, std::string_view line)> visit) {
+  constexpr std::string_view kSpace = " \t\r\v\f";
+  size_t number = 0;
+  for (std::string_view line : split(without_byte_order_mark(text), '\n')) {
+    ++number;
+    line.remove_prefix(std::min(line.find_first_not_of(kSpace), line.size()));
+    line = line.substr(0, line.find_last_not_of(kSpace) + 1);
+    if (line.find('\0') != std::string_view::npos)
+      throw TextFileError(number, "it holds zero bytes: if the file is UTF-16, save it as UTF-8");
+    if (line.find('\r') != std::string_view::npos)
+      throw TextFileError(number, "lines end in a bare carriage return: save the file with LF or CRLF");
+    if (!line.empty() && line[0] != '#') visit(number, line);
+  }
 }
 
 void replace_text_file(const std::string& path, std::string_view text) {

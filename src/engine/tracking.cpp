@@ -1,6 +1,7 @@
 #include "engine/tracking.h"
 
 #include "base/bytes.h"
+#include "engine/acl/user.h"
 #include "engine/engine.h"
 #include "engine/session.h"
 
@@ -117,9 +118,11 @@ void Tracking::send_batched() {
 void Tracking::send_broadcast(Broadcast& broadcast) {
   std::vector<std::string_view> keys;
   for (Tracker* tracker : broadcast.listeners) {
+    const Session& session = *tracker->session;
     keys.clear();
     for (const auto& [key, writer] : broadcast.changed) {
-      if (!tracker->no_loop || tracker->session != writer) keys.emplace_back(key);
+      if (tracker->no_loop && &session == writer) continue;
+      if (!session.is(Session::kLimitedUser) || session.user->may_read(key)) keys.emplace_back(key);
     }
     if (!keys.empty()) send(*tracker, keys);
   }

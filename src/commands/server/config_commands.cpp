@@ -3,6 +3,7 @@
 
 #include "base/glob.h"
 #include "commands/server/server_commands.h"
+#include "engine/acl/acl.h"
 #include "engine/config_rewrite.h"
 #include "engine/metrics.h"
 #include "engine/settings.h"
@@ -42,6 +43,7 @@ struct SettingChange {
   std::string_view value;
   std::string old_value;
 
+  bool is_new() const { return setting->value.get() != old_value; }
   void apply() const {
     if (setting->apply) setting->apply();
   }
@@ -66,39 +68,39 @@ std::vector<SettingChange> parse_setting_changes(Settings& settings, Args args) 
   return changes;
 }
 
-void restore_settings(const Log& log, const std::vector<SettingChange>& changes, bool were_applied) {
-  const auto attempt_each = [&](const auto& step) {
-    for (const SettingChange& change : changes) {
-      try {
-        step(change);
-      } catch (const SettingError& error) {
-        log.warning(concat("Cannot put ", change.setting->name, " back after a failed CONFIG SET: ", error.what()));
-      }
+// `applied` is how many of them, from the first, may have been put into effect.
+void restore_settings(const Log& log, std::span<const SettingChange> changes, size_t applied) {
+  const auto attempt = [&](const SettingChange& change, const auto& step) {
+    try {
+      step();
+    } catch (const SettingError& error) {
+      log.warning(concat("Cannot put ", change.setting->name, " back after a failed CONFIG SET: ", error.what()));
     }
   };
-  attempt_each([](const SettingChange& change) {
-    if (change.setting->value.get() != change.old_value) change.setting->value.set(change.old_value);
-  });
-  if (were_applied) attempt_each([](const SettingChange& change) { change.apply(); });
+  for (const SettingChange& change : changes) {
+    if (change.is_new()) attempt(change, [&] { change.setting->value.set(change.old_value); });
+  }
+  for (const SettingChange& change : changes.first(applied)) attempt(change, [&] { change.apply(); });
 }
 
 // All are stored before any is applied, so that settings which depend on each other can change together.
 void config_set(Context& ctx, Args args) {
   auto changes = parse_setting_changes(ctx.engine.settings(), args);
   const auto run_each = [&](bool applies, const auto& step) {
-    for (const SettingChange& change : changes) {
+    for (size_t i = 0; i < changes.size(); ++i) {
       try {
-        step(change);
+        step(changes[i]);
       } catch (const SettingError& error) {
-        restore_settings(ctx.engine.log, changes, applies);
-        fail_setting(change.name, error.what());
+        restore_settings(ctx.engine.log, changes, applies ? i + 1 : 0);
+        fail_setting(changes[i].name, error.what());
       }
     }
   };
   run_each(false, [](const SettingChange& change) { change.setting->value.set(change.value); });
-  std::erase_if(changes, [](const auto& change) {
-    return change.setting->value.get() == change.old_value && !change.setting->is(Setting::kReapplied);
-  });
+  // Applying the old value would not undo these, so they wait until nothing else can fail.
+  const auto is_ordinary = [](const SettingChange& change) { return !change.setting->is(Setting::kReapplied); };
+  std::erase_if(changes, [&](const SettingChange& change) { return is_ordinary(change) && !change.is_new(); });
+  std::stable_partition(changes.begin(), changes.end(), is_ordinary);
   run_each(true, [](const SettingChange& change) { change.apply(); });
   ctx.reply.ok();
 }
@@ -107,6 +109,7 @@ void config_resetstat(Context& ctx, Args /*args*/) {
   Engine& engine = ctx.engine;
   engine.stats = {};
   engine.metrics().reset();
+  engine.acl().denials.totals = {};
   engine.store.stats = {};
   engine.store.reclaimer.reset_freed_objects();
   for (CommandEntry& command : engine.commands.all()) command.stats = {};

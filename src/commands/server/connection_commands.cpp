@@ -17,8 +17,21 @@ void ping(Context& ctx, Args args) {
 
 void echo(Context& ctx, Args args) { ctx.reply.bulk(args.next()); }
 
-void authenticate(Context& ctx, std::string_view user, std::string_view /*password*/) {
-  if (ctx.engine.acl().find(user) == nullptr) fail("WRONGPASS invalid username-password pair or user is disabled.");
+void authenticate(Context& ctx, std::string_view user, std::string_view password) {
+  if (!ctx.engine.acl().log_in(ctx, user, password))
+    fail("WRONGPASS invalid username-password pair or user is disabled.");
+}
+
+void auth(Context& ctx, Args args) {
+  if (args.remaining() > 2) fail(errors::kSyntax);
+  if (args.remaining() == 1 && ctx.engine.acl().default_user().takes_any_password()) {
+    fail(
+        "ERR AUTH <password> called without any password configured for the default user. Are you sure your "
+        "configuration is correct?");
+  }
+  const auto user = args.remaining() == 2 ? args.next() : Acl::kDefaultUser;
+  authenticate(ctx, user, args.next());
+  ctx.reply.ok();
 }
 
 void reply_greeting(Context& ctx) {
@@ -93,6 +106,12 @@ constexpr Command kConnectionCommands[] = {
      .run = hello,
      .syntax = "[protover [AUTH username password] [SETNAME name]]",
      .summary = "Choose the protocol, and get facts about the server."},
+    {.name = "auth",
+     .arity = -2,
+     .flags = kHandshakeFlags,
+     .run = auth,
+     .syntax = "[username] password",
+     .summary = "Log in."},
     {.name = "quit",
      .arity = -1,
      .flags = kHandshakeFlags | kNotQueued | kWhileSubscribed,

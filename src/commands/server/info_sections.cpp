@@ -12,6 +12,7 @@
 #include "base/version.h"
 #include "commands/server/memory_report.h"
 #include "commands/server/server_commands.h"
+#include "engine/acl/acl.h"
 #include "engine/blocking.h"
 #include "engine/info.h"
 #include "engine/memory_limit.h"
@@ -118,6 +119,14 @@ void write_stats_section(Engine& engine, InfoWriter& info) {
   info.field("client_output_buffer_limit_disconnections", stats.output_buffer_disconnections);
 }
 
+void write_denial_counts(Engine& engine, InfoWriter& info) {
+  using enum Denial::Reason;
+  constexpr std::pair<Denial::Reason, std::string_view> kNames[] = {
+      {kPassword, "auth"}, {kCommand, "cmd"}, {kKey, "key"}, {kChannel, "channel"}};
+  for (const auto& [reason, name] : kNames)
+    info.field(concat("acl_access_denied_", name), engine.acl().denials.totals[static_cast<size_t>(reason)]);
+}
+
 void write_cpu_section(Engine& /*engine*/, InfoWriter& info) {
   const auto seconds = [](const timeval& time) { return fmt::format("{}.{:06}", time.tv_sec, time.tv_usec); };
   constexpr std::pair<int, std::string_view> kScopes[] = {
@@ -197,6 +206,7 @@ void add_info_sections(Engine& engine) {
       {"Clients", write_clients_section},
       {"Memory", write_memory_section},
       {"Stats", write_stats_section},
+      {"Stats", write_denial_counts},
       {"CPU", write_cpu_section},
       {"Commandstats", write_commandstats_section},
       {"Errorstats", write_errorstats_section},

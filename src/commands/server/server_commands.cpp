@@ -1,7 +1,10 @@
 #include "commands/server/server_commands.h"
 
+#include "base/version.h"
 #include "commands/families.h"
+#include "engine/monitors.h"
 #include "engine/session.h"
+#include "engine/shutdown_options.h"
 
 namespace perigee {
 namespace {
@@ -17,17 +20,9 @@ void shut_down_server(Context& ctx, Args args) {
   ShutdownRequest request;
   bool abort = false;
   while (!args.done()) {
-    if (request.save != true && args.accept("NOSAVE")) {
-      request.save = false;
-    } else if (request.save != false && args.accept("SAVE")) {
-      request.save = true;
-    } else if (args.accept("NOW")) {
-      request.now = true;
-    } else if (args.accept("FORCE")) {
-      request.force = true;
-    } else if (args.accept("ABORT")) {
+    if (args.accept("ABORT")) {
       abort = true;
-    } else {
+    } else if (!add_shutdown_option(request, args.next())) {
       fail(errors::kSyntax);
     }
   }
@@ -37,7 +32,36 @@ void shut_down_server(Context& ctx, Args args) {
   if (!ctx.engine.shut_down(request)) fail("ERR Errors trying to SHUTDOWN. Check logs.");
 }
 
+void monitor(Context& ctx, Args /*args*/) {
+  if (ctx.origin != Origin::kClient) fail("ERR MONITOR isn't allowed for DENY BLOCKING client");
+  if (ctx.session.is(Session::kMonitoring) || ctx.session.role != Session::Role::kClient) return;
+  ctx.engine.monitors().add(ctx.session);
+  ctx.reply.ok();
+}
+
+void lolwut(Context& ctx, Args args) {
+  if (args.remaining() > 1 && args.accept("VERSION")) args.next_integer();
+  constexpr std::string_view kOrbit =
+      "        . - ~ ~ ~ ~ - .\n"
+      "     '                   '\n"
+      "    o  (O)                :\n"
+      "     .                   .\n"
+      "        ' - . . . . - '\n";
+  ctx.reply.text(concat(kOrbit, "\nPerigee ", perigee_version(), ", Redis ver. ", kRedisVersion, "\n"));
+}
+
 constexpr Command kServerCommands[] = {
+    {.name = "monitor",
+     .arity = 1,
+     .flags = kOperatorOnly,
+     .run = monitor,
+     .summary = "Receive every command that the server runs."},
+    {.name = "lolwut",
+     .arity = -1,
+     .flags = kReadOnly | kFast,
+     .run = lolwut,
+     .syntax = "[VERSION version]",
+     .summary = "Get a picture and the server's version."},
     {.name = "time",
      .arity = 1,
      .flags = kAnyTime | kFast,
@@ -60,8 +84,10 @@ void fail_subcommand_syntax(const Context& ctx) {
 
 void add_server_commands(Engine& engine) {
   engine.commands.add(Group::kServer, kServerCommands);
-  for (const auto add : {add_connection_commands, add_client_commands, add_client_list_commands,
-                         add_client_tracking_commands, add_config_commands, add_pubsub_commands, add_info_command}) {
+  for (const auto add :
+       {add_connection_commands, add_client_commands, add_client_list_commands, add_client_tracking_commands,
+        add_config_commands, add_pubsub_commands, add_acl_commands, add_command_commands, add_latency_commands,
+        add_memory_commands, add_standalone_commands, add_info_command}) {
     add(engine.commands);
   }
   add_info_sections(engine);

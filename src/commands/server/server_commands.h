@@ -18,6 +18,11 @@ void add_client_list_commands(CommandTable& table);
 void add_client_tracking_commands(CommandTable& table);
 void add_config_commands(CommandTable& table);
 void add_pubsub_commands(CommandTable& table);
+void add_acl_commands(CommandTable& table);
+void add_command_commands(CommandTable& table);
+void add_latency_commands(CommandTable& table);
+void add_memory_commands(CommandTable& table);
+void add_standalone_commands(CommandTable& table);
 void add_info_command(CommandTable& table);
 void add_info_sections(Engine& engine);
 
