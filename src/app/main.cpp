@@ -1,9 +1,11 @@
 #include <cstdio>
 #include <exception>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "app/process.h"
+#include "app/reference.h"
 #include "base/version.h"
 #include "engine/config_file.h"
 #include "server/instance.h"
@@ -13,12 +15,33 @@ namespace {
 
 int print(const std::string& text) { return std::fputs(text.c_str(), stdout) >= 0 ? 0 : 1; }
 
+constexpr std::string_view kUsage =
+    R"(Usage: perigee [file] [--setting value ...]   Run a server. The file is a redis.conf.
+       perigee docs <commands | settings>     Print a reference in Markdown.
+       perigee --version | --help
+
+Settings, apart from those of Redis that have no effect here:
+)";
+
+std::string reference_page(Engine& engine, const std::vector<std::string>& arguments) {
+  const std::string page = arguments.size() == 2 ? arguments[1] : "";
+  if (page == "settings") return settings_reference(engine);
+  if (page != "commands") throw std::runtime_error("docs takes one word: commands or settings");
+  // Starting in test mode adds its commands, and touches no file.
+  engine.identity.test_mode = true;
+  engine.log.level = LogLevel::kNothing;
+  engine.start();
+  return command_reference(engine);
+}
+
 int run_program(const std::vector<std::string>& arguments) {
   const std::string first = arguments.empty() ? "" : arguments[0];
   if (first == "--version" || first == "-v") return print(concat("Perigee ", perigee_version(), "\n"));
 
   Instance instance;
   Process& process = instance.core().emplace<Process>(instance);
+  if (first == "--help" || first == "-h") return print(concat(kUsage, settings_help(instance.engine())));
+  if (first == "docs") return print(reference_page(instance.engine(), arguments));
   load_arguments(instance.engine().settings(), arguments);
   process.prepare();
   instance.start();

@@ -74,6 +74,8 @@ std::optional<std::string> refusal(const Context& ctx, CommandFlags flags) {
   return std::nullopt;
 }
 
+bool is_permitted(const Context& ctx) { return !Acl::check(ctx.session, ctx.command, ctx.argv); }
+
 CommandFlags effective_flags(const Context& ctx) {
   return ctx.command.flags_for != nullptr ? ctx.command.flags_for(ctx) : ctx.command.flags;
 }

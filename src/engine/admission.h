@@ -11,6 +11,9 @@ namespace perigee {
 // The error for a call that may not run. `flags` are those that it is judged by: see effective_flags().
 std::optional<std::string> refusal(const Context& ctx, CommandFlags flags);
 
+// Whether the session's user may make this call. It leaves no trace in ACL LOG.
+bool is_permitted(const Context& ctx);
+
 // The row's flags, or what a script's header or a transaction's contents make of them.
 CommandFlags effective_flags(const Context& ctx);
 

@@ -19,11 +19,6 @@ std::string with_byte_unit(const std::string& text) {
   return text;
 }
 
-std::string written_value(const Setting& setting, const std::string& value) {
-  if (setting.value.form == "bytes") return with_byte_unit(value);
-  return setting.is(Setting::kWords | Setting::kAccumulates) ? quote_words(value) : quote_if_needed(value);
-}
-
 class ConfigRewriter {
  public:
   ConfigRewriter(Settings& settings, std::string_view line_end) : settings_(settings), line_end_(line_end) {}
@@ -77,6 +72,11 @@ class ConfigRewriter {
 };
 
 }  // namespace
+
+std::string written_value(const Setting& setting, const std::string& value) {
+  if (setting.value.form == "bytes") return with_byte_unit(value);
+  return setting.is(Setting::kWords | Setting::kAccumulates) ? quote_words(value) : quote_if_needed(value);
+}
 
 std::string rewritten_config(Settings& settings, std::string_view old_text) {
   ConfigRewriter rewriter(settings, old_text.find("\r\n") != std::string_view::npos ? "\r\n" : "\n");

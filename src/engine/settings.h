@@ -45,8 +45,7 @@ Binding bind_enum(Enum& variable, std::vector<std::string_view> names) {
 }
 
 struct Setting {
-  static constexpr uint8_t kFixed = 1 << 0;  // only at start-up
-  static constexpr uint8_t kProtected = kFixed;
+  static constexpr uint8_t kFixed = 1 << 0;        // only at start-up
   static constexpr uint8_t kPerLine = 1 << 1;      // each line stands alone, with its quotes; CONFIG does not see it
   static constexpr uint8_t kSecret = 1 << 2;       // never shown in a log, SLOWLOG or MONITOR
   static constexpr uint8_t kWords = 1 << 3;        // takes several words, joined by spaces

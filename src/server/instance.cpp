@@ -10,6 +10,7 @@
 
 #include "base/version.h"
 #include "engine/blocking.h"
+#include "engine/shutdown_options.h"
 #include "server/network.h"
 
 namespace perigee {
@@ -59,7 +60,7 @@ class Instance::Loop final : public Host {
       if (error || stopping_) return;
       engine.log.warning(signal == SIGTERM ? "Received SIGTERM" : "Received SIGINT");
       await_signal();
-      engine.shut_down({});
+      engine.shut_down(shutdown_for_signal(engine.settings(), signal));
     });
   }
 

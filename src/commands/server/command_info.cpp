@@ -82,11 +82,8 @@ void reply_key_range(Reply& reply, const CommandEntry& command) {
 }
 
 void reply_categories(Reply& reply, const CommandEntry& command) {
-  const Categories categories = categories_of(command);
   std::vector<std::string> names;
-  for (const auto name : kCategoryNames) {
-    if ((categories & category_named(name)) != 0) names.push_back(concat("@", name));
-  }
+  for (const auto name : category_names(categories_of(command))) names.push_back(concat("@", name));
   reply_status_set(reply, names);
 }
 

@@ -30,4 +30,12 @@ Categories categories_of(const CommandEntry& command) {
   return categories;
 }
 
+std::vector<std::string_view> category_names(Categories categories) {
+  std::vector<std::string_view> names;
+  for (size_t i = 0; i < kCategoryNames.size(); ++i) {
+    if ((categories >> i & 1) != 0) names.push_back(kCategoryNames[i]);
+  }
+  return names;
+}
+
 }  // namespace perigee

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "engine/command_table.h"
 
@@ -26,5 +27,6 @@ constexpr Categories category_named(std::string_view name) {
 }
 
 Categories categories_of(const CommandEntry& command);
+std::vector<std::string_view> category_names(Categories categories);
 
 }  // namespace perigee
