@@ -23,9 +23,9 @@ struct [[gnu::packed, gnu::may_alias]] StringVector {
   BitVector bits;
 };
 
-[[gnu::always_inline]] inline uint64_t count_vector_bits(const BitVector& bits) {
-  return static_cast<uint64_t>(__builtin_popcountll(bits[0]) + __builtin_popcountll(bits[1]) +
-                               __builtin_popcountll(bits[2]) + __builtin_popcountll(bits[3]));
+[[gnu::always_inline]] inline int count_vector_bits(const BitVector& bits) {
+  return __builtin_popcountll(bits[0]) + __builtin_popcountll(bits[1]) + __builtin_popcountll(bits[2]) +
+         __builtin_popcountll(bits[3]);
 }
 
 // A full adder for each bit: adds `a` and `b` to `sum`.
