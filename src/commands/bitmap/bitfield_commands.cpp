@@ -25,11 +25,10 @@ class BitField {
 
   int64_t read(std::string_view bytes) const { return wrap(static_cast<uint64_t>(window(bytes) >> padding())); }
 
-  // The string is long enough.
   void write(Writer<String>& string, int64_t value) const {
     const __uint128_t mask = ((__uint128_t{1} << width_) - 1) << padding();
     __uint128_t bits =
-        (window(string.entry()->string()) & ~mask) | (static_cast<__uint128_t>(value) << padding() & mask);
+        (window(string.get().value_or("")) & ~mask) | (static_cast<__uint128_t>(value) << padding() & mask);
     char bytes[9];
     const size_t count = end_byte() - offset_ / 8;
     for (size_t i = count; i-- > 0; bits >>= 8) bytes[i] = static_cast<char>(bits);
@@ -72,12 +71,12 @@ struct BitFieldStep {
   int64_t operand;
   BitField::Overflow overflow;
 
-  // Replies, and says whether a value was stored. An equal value is stored only if `forced`.
-  bool run(Reply& reply, Writer<String>& string, bool forced) const {
-    const int64_t old = field.read(string.entry()->string());
+  // Replies, and says whether it changed the string.
+  bool run(Reply& reply, Writer<String>& string) const {
+    const int64_t old = field.read(string.get().value_or(""));
     const std::optional<int64_t> result = verb == Verb::kGet ? old : field.fit(wanted(old), overflow);
     result ? reply.integer(verb == Verb::kAdd ? *result : old) : reply.null();
-    if (verb == Verb::kGet || !result || (*result == old && !forced)) return false;
+    if (verb == Verb::kGet || !result || (*result == old && field.end_byte() <= string.size())) return false;
     field.write(string, *result);
     return true;
   }
@@ -135,11 +134,11 @@ void bitfield(Context& ctx, Args args) {
   if (!ctx.command.is(kWrite)) fail("ERR BITFIELD_RO only supports the GET subcommand");
 
   auto string = ctx.db.write<String>(key);
-  const bool grows = written_size > string.size();
-  string.grow(written_size);
   bool stored = false;
   ctx.reply.array(steps.size());
-  for (const BitFieldStep& step : steps) stored = step.run(ctx.reply, string, grows) || stored;
+  for (const BitFieldStep& step : steps) stored = step.run(ctx.reply, string) || stored;
+  // Even a step that failed makes room for itself.
+  string.grow(written_size);
   if (stored) string.notify(EventClass::kString, "setbit");
 }
 
