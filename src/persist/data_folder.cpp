@@ -96,6 +96,8 @@ void DataFolder::publish_snapshot(const SnapshotLink& link, FunctionRef<void(Byt
   if (!has_manifest()) return replace_file(*files_, ".", settings_.snapshot_name, fill);
   Manifest manifest = read_manifest();
   replace_file(*files_, ".", settings_.snapshot_name, fill, [&] {
+    // After a save that failed half way, it may not be settled which snapshot is the old one.
+    if (manifest.links.size() > 1) files_->sync_folder(".");
     const auto old_id = snapshot_id();
     std::erase_if(manifest.links, [&](const SnapshotLink& old) { return old.id != old_id; });
     manifest.links.push_back(link);

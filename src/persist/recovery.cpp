@@ -52,7 +52,7 @@ class Recovery {
   bool chooses_log() {
     const auto link = snapshot_id_ && !is_single_file_ ? manifest_.link_to(*snapshot_id_) : std::nullopt;
     if (link && !link->is_ahead && settings_.log_enabled) return true;
-    if (mark_.bytes == 0 && !is_single_file_) return false;
+    if (mark_.bytes == 0 && !is_single_file_) return manifest_.base && !snapshot_id_ && settings_.log_enabled;
     if (link && link->mark.includes(mark_)) return false;
 
     if (!settings_.log_enabled && (!snapshot_id_ || (link && !link->is_ahead))) {

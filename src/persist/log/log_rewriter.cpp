@@ -7,9 +7,11 @@
 namespace perigee {
 
 void LogRewriter::resume(Manifest manifest) {
+  // The last server may have ended between renaming a file and syncing its folder.
+  folder_.make_log_folder();
+  if (folder_.has_manifest()) folder_.files().sync_folder(settings_.log_folder);
   std::unique_ptr<File> file;
   if (manifest.increments.empty()) {
-    folder_.make_log_folder();
     manifest.increments = {folder_.next_increment(manifest)};
     file = folder_.files().open(folder_.log_path(manifest.increments.back().name), FileSystem::Mode::kCreate);
   } else {

@@ -16,7 +16,7 @@ void replay_command(Engine& engine, Session& session, const CommandReader::Logge
     const std::string_view error = reply.view().substr(1, reply.view().find('\r') - 1);
     throw LogDamage(logged.offset, concat(to_upper(logged.request.command->name), " fails: ", error));
   }
-  if (!session.takes_commands()) throw LogDamage(logged.offset, "a command blocks, or ends the connection");
+  if (!session.takes_commands()) throw LogDamage(logged.offset, "a command ends the connection");
   reply.clear();
 }
 
