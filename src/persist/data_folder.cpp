@@ -92,19 +92,19 @@ bool DataFolder::knows(std::string_view id) const {
   return id == remembered_id_ || id.starts_with(engine_.identity.run_id);
 }
 
-void DataFolder::publish_snapshot(const SnapshotLink& link, FunctionRef<void(ByteSink&)> fill) const {
-  if (!has_manifest()) return replace_file(*files_, ".", settings_.snapshot_name, fill);
+void DataFolder::publish_snapshot(const std::optional<SnapshotLink>& link, FunctionRef<void(ByteSink&)> fill) const {
+  if (!link) return replace_file(*files_, ".", settings_.snapshot_name, fill);
   Manifest manifest = read_manifest();
   replace_file(*files_, ".", settings_.snapshot_name, fill, [&] {
     // After a save that failed half way, it may not be settled which snapshot is the old one.
     if (manifest.links.size() > 1) files_->sync_folder(".");
     const auto old_id = snapshot_id();
     std::erase_if(manifest.links, [&](const SnapshotLink& old) { return old.id != old_id; });
-    manifest.links.push_back(link);
+    manifest.links.push_back(*link);
     write_manifest(manifest);
   });
   // From now on the old snapshot would be a backup that somebody has copied in.
-  manifest.links = {link};
+  manifest.links = {*link};
   write_manifest(manifest);
 }
 

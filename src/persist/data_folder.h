@@ -43,8 +43,8 @@ class DataFolder {
   // Whether this server wrote that snapshot, or has taken in its data.
   bool knows(std::string_view id) const;
   void remember(std::string id) { remembered_id_ = std::move(id); }
-  // Replaces the snapshot. At every moment the manifest, if there is one, links to the file that is there.
-  void publish_snapshot(const SnapshotLink& link, FunctionRef<void(ByteSink&)> fill) const;
+  // Replaces the snapshot. Given a link, the manifest names at every moment the file that is there.
+  void publish_snapshot(const std::optional<SnapshotLink>& link, FunctionRef<void(ByteSink&)> fill) const;
 
   // One with no files if there is none. The child of a background save changes it, so it is never cached.
   Manifest read_manifest() const;

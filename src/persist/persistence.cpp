@@ -97,7 +97,10 @@ void Persistence::restart_log() {
   engine_.host.request_turn();
 }
 
-void Persistence::reload_snapshot() { recovered_ = load_snapshot_file(engine_, settings_, folder_); }
+// Keys that are due stay, so that the feed hears of their deletion.
+void Persistence::reload_snapshot() {
+  recovered_ = load_snapshot_file(engine_, settings_, folder_, ExpiredKeys::kKeep);
+}
 
 void Persistence::reload_log() {
   flush_log();

@@ -74,7 +74,8 @@ class Recovery {
   }
 
   Recovered from_snapshot() {
-    if (snapshot_id_) return load_snapshot_file(engine_, settings_, folder_);
+    const ExpiredKeys expired = engine_.is_replica() ? ExpiredKeys::kKeep : ExpiredKeys::kDrop;
+    if (snapshot_id_) return load_snapshot_file(engine_, settings_, folder_, expired);
     manifest_.links.clear();
     return {.log = manifest_};
   }
@@ -138,12 +139,13 @@ Recovered recover(Engine& engine, const PersistenceSettings& settings, DataFolde
   return Recovery(engine, settings, folder).run();
 }
 
-Recovered load_snapshot_file(Engine& engine, const PersistenceSettings& settings, DataFolder& folder) {
+Recovered load_snapshot_file(Engine& engine, const PersistenceSettings& settings, DataFolder& folder,
+                             ExpiredKeys expired) {
   const int64_t start_ms = monotonic_ms();
   const std::string place = folder.absolute(settings.snapshot_name);
   const auto file = folder.files().open(settings.snapshot_name, FileSystem::Mode::kRead);
   try {
-    StagedData data = read_snapshot(engine.store, *file, engine.is_replica() ? ExpiredKeys::kKeep : ExpiredKeys::kDrop);
+    StagedData data = read_snapshot(engine.store, *file, expired);
     Recovered recovered{.aux = data.aux, .keys = data.keys, .expired_keys = data.expired_keys};
     install_snapshot(engine, std::move(data));
     folder.remember(folder.snapshot_id().value_or(""));

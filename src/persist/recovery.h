@@ -20,6 +20,7 @@ struct Recovered {
 Recovered recover(Engine& engine, const PersistenceSettings& settings, DataFolder& folder);
 
 // Replaces the data with the snapshot file's.
-Recovered load_snapshot_file(Engine& engine, const PersistenceSettings& settings, DataFolder& folder);
+Recovered load_snapshot_file(Engine& engine, const PersistenceSettings& settings, DataFolder& folder,
+                             ExpiredKeys expired);
 
 }  // namespace perigee

@@ -60,12 +60,23 @@ void Saver::prepare() {
   if (const auto id = folder_.snapshot_id(); id && !folder_.knows(*id)) {
     folder_.set_aside(settings_.snapshot_name, "is a snapshot that this server has neither loaded nor written");
   }
-  log_.flush();
-  link_ = {folder_.new_snapshot_id(), folder_.mark_of(folder_.read_manifest()),
-           log_.state() != LogWriter::State::kLive};
+  const std::string id = folder_.new_snapshot_id();
+  link_ = link_to_log(id);
   options_ = {extra_aux ? extra_aux() : AuxFields(), settings_.compress};
-  options_.aux[std::string(DataFolder::kIdField)] = link_.id;
+  options_.aux[std::string(DataFolder::kIdField)] = id;
   changes_at_start_ = engine_.store.changes;
+}
+
+std::optional<SnapshotLink> Saver::link_to_log(const std::string& id) {
+  log_.flush();
+  try {
+    if (!folder_.has_manifest()) return std::nullopt;
+    return SnapshotLink{id, folder_.mark_of(folder_.read_manifest()), log_.state() != LogWriter::State::kLive};
+  } catch (const std::runtime_error& error) {
+    // The snapshot may then be the only way to get the data out of memory.
+    engine_.log.warning(concat("Saving although the log is damaged: ", error.what()));
+    return std::nullopt;
+  }
 }
 
 void Saver::write() const {

@@ -41,6 +41,7 @@ class Saver {
 
  private:
   void prepare();
+  std::optional<SnapshotLink> link_to_log(const std::string& id);
   void write() const;
   void finish(const BackgroundJob::Outcome& outcome);
 
@@ -58,7 +59,7 @@ class Saver {
   uint64_t saved_changes_ = 0;
 
   // Of the save that is running.
-  SnapshotLink link_;
+  std::optional<SnapshotLink> link_;
   SnapshotOptions options_;
   uint64_t changes_at_start_ = 0;
 };

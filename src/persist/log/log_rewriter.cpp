@@ -96,6 +96,8 @@ void LogRewriter::install_base() {
   manifest.increments.clear();
   if (increment_) manifest.increments.push_back(*increment_);
   if (writer_.state() != LogWriter::State::kLive) {
+    // A save may have failed between renaming the snapshot and syncing its name.
+    folder_.files().sync_folder(".");
     manifest.links.clear();
     if (const auto id = folder_.snapshot_id(); id && folder_.knows(*id)) manifest.links.push_back({*id});
   }
