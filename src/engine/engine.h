@@ -38,6 +38,7 @@ class Engine {
   struct Limits {
     int64_t longest_bulk = int64_t{512} << 20;
     int64_t largest_reply = int64_t{1} << 30;
+    int64_t stream_block_entries = 100;
   };
 
   // Facts about the process, which higher layers fill in.

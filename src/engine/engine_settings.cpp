@@ -194,6 +194,8 @@ void add_engine_settings(Engine& engine) {
                 "The longest string that a client may send or build."});
   settings.add({"reply-size-limit", bind_bytes(engine.limits.largest_reply, kMebibyte),
                 "A read whose reply would be larger than this gets an error instead."});
+  settings.add({"stream-node-max-entries", bind_integer(engine.limits.stream_block_entries, 0, INT64_MAX),
+                "The most entries in a block of a stream, which approximate trimming removes whole. 0 for no limit."});
   add_memory_settings(engine);
   add_observer_settings(engine);
   add_access_settings(settings, engine.acl());

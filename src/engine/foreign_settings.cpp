@@ -34,7 +34,6 @@ constexpr ForeignSetting kEncodings[] = {
     {"zset-max-listpack-value", kBytes, "64", "zset-max-ziplist-value"},
     {"hll-sparse-max-bytes", kBytes, "3000"},
     {"stream-node-max-bytes", kBytes, "4096"},
-    {"stream-node-max-entries", kInteger, "100"},
 };
 
 constexpr ForeignSetting kHousekeeping[] = {

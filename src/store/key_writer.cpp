@@ -126,7 +126,7 @@ void KeyWriter::finish() {
     remove();
     notify(EventClass::kGeneric, "del");
   }
-  store().events.key_event(change_kind, db_.index(), key());
+  if (change_kind) store().events.key_event(*change_kind, db_.index(), key());
 }
 
 void KeyWriter::lapse(Database& db, const Entry& entry, EventClass cause) {

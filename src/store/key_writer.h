@@ -89,8 +89,8 @@ class KeyWriter {
   // Overwrites part of the existing string, which is long enough.
   void overwrite_string(size_t offset, std::string_view bytes);
 
-  // What observers are told when the handle closes.
-  Event::Kind change_kind = Event::Kind::kKeyChanged;
+  // What observers are told when the handle closes, if anything.
+  std::optional<Event::Kind> change_kind = Event::Kind::kKeyChanged;
 
  private:
   Keyspace& keyspace() const { return *db_.keyspace_; }
