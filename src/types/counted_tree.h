@@ -104,6 +104,7 @@ class CountedTree {
   size_t size() const { return root_.count; }
   bool empty() const { return root_.count == 0; }
   size_t bytes() const { return bytes_; }
+  size_t node_count() const { return node_count_; }
 
   Iterator begin() const { return at(0); }
   Iterator end() const { return {}; }
@@ -201,6 +202,7 @@ class CountedTree {
     node->size = 0;
     node->previous = node->next = nullptr;
     bytes_ += allocation_size(sizeof(*node));
+    ++node_count_;
     return *node;
   }
 
@@ -209,6 +211,7 @@ class CountedTree {
     if (node.previous != nullptr) node.previous->next = node.next;
     if (node.next != nullptr) node.next->previous = node.previous;
     bytes_ -= allocation_size(sizeof(node));
+    --node_count_;
     delete &node;
   }
 
@@ -310,6 +313,7 @@ class CountedTree {
 
   Child root_{};
   size_t bytes_ = 0;
+  unsigned node_count_ = 0;
   unsigned height_ = 0;
 };
 

@@ -56,6 +56,7 @@ class Stream {
   void pop_back();
 
   size_t block_count() const { return state_ ? state_->blocks.size() : 0; }
+  size_t index_node_count() const { return state_ ? state_->blocks.node_count() : 0; }
   const StreamBlock& block(size_t index) const { return *state_->blocks.at(index)->block; }
   std::optional<Place> locate(StreamId id) const;
   // Some of one block's entries, but not all: for that, take the block.
