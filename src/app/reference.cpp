@@ -56,7 +56,8 @@ std::string command_table(const CommandTable& table, Group group) {
   StringMap<std::string> rows;
   for (const CommandEntry& command : table.all()) {
     const bool is_listed = command.group == group && command.run != nullptr && !command.name.ends_with("|help");
-    if (is_listed) rows.emplace(command.name, command_row(command));
+    const bool repeats_parent = command.parent != nullptr && command.parent->summary == command.summary;
+    if (is_listed && !repeats_parent) rows.emplace(command.name, command_row(command));
   }
   std::string text = table_head({"Command", "What it does", "From Lua", "ACL categories"});
   for (const auto& [name, row] : rows) text += row;

@@ -96,9 +96,10 @@ inline void Executor::invoke_with_reply_limit(Context& ctx, Handler handler) {
 inline void Executor::account(Context& ctx, Stopwatch::Ticks took) {
   if (ctx.blocked) return;
   ++engine_.stats.commands;
+  ++ctx.session.commands;
   ctx.command.stats.count_call(took);
   ctx.command.stats.failed += ctx.failed ? 1 : 0;
-  if (took >= engine_.slow_log().threshold_ticks() && ctx.origin != Origin::kScript) [[unlikely]] {
+  if (took >= engine_.slow_log().threshold_ticks()) [[unlikely]] {
     engine_.slow_log().record(ctx, took);
   }
 }
@@ -191,7 +192,6 @@ void Executor::submit(Session& session, Request request) {
   const ScopedValue current(current_, &session);
   const Reply::Mark reply_start = session.reply.mark();
   session.last_command = command;
-  ++session.commands;
   if (!CommandTable::is_known(command, argv) || !command->accepts(argv.size())) [[unlikely]] {
     reject(session, CommandTable::is_known(command, argv) ? command : nullptr, malformed_command_error(command, argv));
   } else {

@@ -4,6 +4,7 @@
 
 #include "engine/engine.h"
 #include "engine/session.h"
+#include "engine/tracking.h"
 
 namespace perigee {
 
@@ -18,7 +19,8 @@ void MemoryLimit::apply_settings() {
 size_t MemoryLimit::used() const { return sizeof(Engine) + engine_.store.bytes() + client_bytes_ + service_bytes_; }
 
 void MemoryLimit::measure() {
-  client_bytes_ = service_bytes_ = 0;
+  client_bytes_ = 0;
+  service_bytes_ = engine_.tracking().bytes();
   for (const auto& [id, session] : engine_.sessions()) {
     // Evicting adds to a replica's output, so counting that would feed on itself.
     if (session->role != Session::Role::kReplica) client_bytes_ += session->memory();

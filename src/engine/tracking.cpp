@@ -71,10 +71,20 @@ void Tracking::on_event(const Event& event) {
   }
 }
 
+size_t Tracking::bytes_of(const Readers::value_type& key) {
+  constexpr size_t kTreeLinks = 4 * sizeof(void*);
+  const size_t name = key.first.capacity() > std::string().capacity() ? allocation_size(key.first.capacity() + 1) : 0;
+  return allocation_size(kTreeLinks + sizeof(key)) + name +
+         key.second.size() * allocation_size(kTreeLinks + sizeof(uint64_t));
+}
+
 void Tracking::remember(std::string_view key, uint64_t reader) {
   auto place = readers_.lower_bound(key);
-  if (place == readers_.end() || place->first != key) place = readers_.try_emplace(place, std::string(key));
+  const bool is_new = place == readers_.end() || place->first != key;
+  if (is_new) place = readers_.try_emplace(place, std::string(key));
+  const size_t before = is_new ? 0 : bytes_of(*place);
   items_ += place->second.insert(reader).second ? 1 : 0;
+  bytes_ += bytes_of(*place) - before;
 }
 
 void Tracking::forget_all() {
@@ -82,7 +92,7 @@ void Tracking::forget_all() {
   if (readers_.size() > kMostFreedInPlace)
     engine_.store.reclaimer.reclaim(std::make_shared<Readers>(std::move(readers_)), 0);
   readers_.clear();
-  items_ = 0;
+  items_ = bytes_ = 0;
 }
 
 void Tracking::invalidate(Readers::iterator key, const Session* writer) {
@@ -93,6 +103,7 @@ void Tracking::invalidate(Readers::iterator key, const Session* writer) {
     if (!tracker.broadcast && !(tracker.no_loop && tracker.session == writer)) send(tracker, as_argv({key->first}));
   }
   items_ -= key->second.size();
+  bytes_ -= bytes_of(*key);
   readers_.erase(key);
 }
 

@@ -58,6 +58,8 @@ class Tracking {
   size_t key_count() const { return readers_.size(); }
   size_t item_count() const { return items_; }
   size_t prefix_count() const { return broadcasts_.size(); }
+  // Of the table of keys.
+  size_t bytes() const { return bytes_; }
 
  private:
   using Readers = StringMap<std::set<uint64_t>>;
@@ -67,6 +69,7 @@ class Tracking {
     StringMap<const Session*> changed;  // each key with the client that alone changed it, or null
   };
 
+  static size_t bytes_of(const Readers::value_type& key);
   void remember(std::string_view key, uint64_t reader);
   void forget_all();
   void invalidate(Readers::iterator key, const Session* writer);
@@ -79,6 +82,7 @@ class Tracking {
   std::map<uint64_t, Tracker> trackers_;
   Readers readers_;
   size_t items_ = 0;
+  size_t bytes_ = 0;
   StringMap<Broadcast> broadcasts_;
   // How many prefixes have each length: a key is looked up once for each length, not once for each prefix.
   std::map<size_t, size_t> prefix_lengths_;

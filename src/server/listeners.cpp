@@ -179,7 +179,7 @@ int Listeners::open_tcp(int port, bool secure) {
       port = std::stoi(acceptor->address().substr(acceptor->address().rfind(':') + 1));
     } catch (const asio::system_error& error) {
       if (optional && (is_absent_address(error.code()) || (chooses_port() && !secure))) continue;
-      throw SettingError(concat("cannot listen on ", host, ", port ", port, ": ", error.code().message()));
+      throw SettingError(concat("Unable to listen on this port, ", port, ", at ", host, ": ", error.code().message()));
     }
   }
   return port;

@@ -117,7 +117,7 @@ def test_a_unix_socket(start_server, tmp_path):
 
 
 def test_a_port_that_is_taken_leaves_the_old_one_open(perigee, client, start_server):
-    with pytest.raises(ReplyError, match="cannot listen"):
+    with pytest.raises(ReplyError, match="Unable to listen"):
         client.call("CONFIG", "SET", "port", start_server().port)
     assert perigee.call("PING") == "PONG"
     port = free_port()

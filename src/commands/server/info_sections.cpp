@@ -83,6 +83,7 @@ void write_memory_section(Engine& engine, InfoWriter& info) {
     info.field("mem_fragmentation_ratio", memory.fragmentation());
     info.field("mem_fragmentation_bytes", static_cast<int64_t>(memory.resident - memory.used));
   }
+  info.field("mem_not_counted_for_evict", memory.replicas);
   info.field("mem_clients_slaves", memory.replicas);
   info.field("mem_clients_normal", memory.clients);
   info.field("lazyfree_pending_objects", engine.store.reclaimer.pending_objects());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <system_error>
 
 #include "engine/engine.h"
@@ -41,6 +42,8 @@ MemoryReport MemoryReport::measure(Engine& engine) {
   for (const auto& [id, session] : engine.sessions()) {
     if (session->role == Session::Role::kReplica) report.replicas += session->memory();
   }
+  report.used += report.replicas;
+  report.peak = std::max(report.peak, report.used);
   return report;
 }
 

@@ -15,7 +15,7 @@ struct MemoryReport {
   size_t startup = 0;
   size_t dataset = 0;  // keys and values, without the tables that hold them
   size_t clients = 0;
-  size_t replicas = 0;  // not part of `used`
+  size_t replicas = 0;  // part of `used`, but not counted against maxmemory
   size_t keys = 0;
 
   static MemoryReport measure(Engine& engine);

@@ -22,13 +22,43 @@ constexpr Command kClusterClientCommands[] = {
     {.name = "asking", .arity = 1, .flags = kFast, .run = refuse_cluster, .summary = kNoCluster},
 };
 
-constexpr Command kStandaloneCommands[] = {
-    {.name = "cluster",
-     .arity = -2,
-     .flags = kAnyTime,
-     .run = refuse_cluster,
-     .syntax = "subcommand [arg [arg ...]]",
-     .summary = kNoCluster},
+constexpr Command cluster_row(std::string_view name, int arity, CommandFlags flags = kAdmin) {
+  return {.name = name, .arity = arity, .flags = flags | kAnyTime, .run = refuse_cluster, .summary = kNoCluster};
+}
+
+// They have rows so that ACL rules can name them.
+constexpr Command kClusterCommands[] = {
+    cluster_row("cluster", -2, 0),
+    cluster_row("cluster|addslots", -3),
+    cluster_row("cluster|addslotsrange", -4),
+    cluster_row("cluster|bumpepoch", 2),
+    cluster_row("cluster|count-failure-reports", 3),
+    cluster_row("cluster|countkeysinslot", 3, 0),
+    cluster_row("cluster|delslots", -3),
+    cluster_row("cluster|delslotsrange", -4),
+    cluster_row("cluster|failover", -2),
+    cluster_row("cluster|flushslots", 2),
+    cluster_row("cluster|forget", 3),
+    cluster_row("cluster|getkeysinslot", 4, 0),
+    cluster_row("cluster|info", 2, 0),
+    cluster_row("cluster|keyslot", 3, 0),
+    cluster_row("cluster|links", 2, 0),
+    cluster_row("cluster|meet", -4),
+    cluster_row("cluster|myid", 2, 0),
+    cluster_row("cluster|myshardid", 2, 0),
+    cluster_row("cluster|nodes", 2, 0),
+    cluster_row("cluster|replicas", 3),
+    cluster_row("cluster|replicate", 3),
+    cluster_row("cluster|reset", -2),
+    cluster_row("cluster|saveconfig", 2),
+    cluster_row("cluster|set-config-epoch", 3),
+    cluster_row("cluster|setslot", -4),
+    cluster_row("cluster|shards", 2, 0),
+    cluster_row("cluster|slaves", 3),
+    cluster_row("cluster|slots", 2, 0),
+};
+
+constexpr Command kModuleCommands[] = {
     {.name = "module", .arity = -2, .summary = "Ask about modules."},
     {.name = "module|list",
      .arity = 2,
@@ -59,7 +89,8 @@ constexpr Command kStandaloneCommands[] = {
 
 void add_standalone_commands(CommandTable& table) {
   table.add(Group::kConnection, kClusterClientCommands);
-  table.add(Group::kServer, kStandaloneCommands);
+  table.add(Group::kServer, kClusterCommands);
+  table.add(Group::kServer, kModuleCommands);
 }
 
 }  // namespace perigee

@@ -1,0 +1,95 @@
+#include <gtest/gtest.h>
+
+#include "engine/text_file.h"
+#include "perigee/server.h"
+#include "support/scratch_folder.h"
+#include "support/socket_client.h"
+
+namespace perigee::test {
+namespace {
+
+constexpr std::string_view kWrongPassword = "-WRONGPASS invalid username-password pair or user is disabled.";
+
+TEST(Access, APasswordIsNeededUntilItIsGivenAndAgainAfterReset) {
+  Server server({"--requirepass", "hunter2"});
+  SocketClient client(server.port());
+  const std::string_view steps[][2] = {
+      {"SET k v", "-NOAUTH Authentication required."},
+      {"AUTH hunter", kWrongPassword},
+      {"AUTH hunter2", "OK"},
+      {"SET k v", "OK"},
+      {"RESET", "RESET"},
+      {"GET k", "-NOAUTH Authentication required."},
+      {"QUIT", "OK"},
+  };
+  for (const auto& [command, reply] : steps) EXPECT_EQ(client.run(command), reply);
+  EXPECT_EQ(client.receive_text(), "(closed)");
+}
+
+TEST(Access, PasswordsAreAbsentFromTheLogSlowlogMonitorAndAclLog) {
+  const ScratchFolder folder;
+  const std::string log = folder.path() + "/log";
+  Server server({"--slowlog-log-slower-than", "0", "--loglevel", "debug", "--logfile", log});
+  SocketClient monitor(server.port());
+  SocketClient client(server.port());
+  monitor.run("MONITOR");
+  for (const auto* command : {"ACL SETUSER app on >hunter2 +@all", "CONFIG SET hz 5 RequirePass hunter2",
+                              "CONFIG SET requirepas hunter2", "AUTH hunter2", "AUTH app hunter2x",
+                              "HELLO 2 AUTH app hunter2", "MULTI", "AUTH app hunter2", "EXEC", "ECHO last"}) {
+    client.run(command);
+  }
+  std::string seen = client.run("SLOWLOG GET -1") + client.run("ACL LOG") + client.run("ACL LIST");
+  for (std::string line; line.find("last") == std::string::npos && line != "(closed)"; seen += line)
+    line = monitor.receive_text();
+  seen += read_text_file(log);
+  EXPECT_NE(seen.find(R"x("AUTH" "(redacted)")x"), std::string::npos);
+  EXPECT_EQ(seen.find("hunter2"), std::string::npos) << seen;
+}
+
+TEST(Access, TheAclFileIsLoadedWholeOrNotAtAll) {
+  const ScratchFolder folder;
+  const std::string path = folder.path() + "/users.acl";
+  replace_text_file(path, "\xEF\xBB\xBF# People\r\nUSER ann on >a +get ~*\r\n\r\n  user\tbob on >b (+ping  ~x)\r\n");
+  Server server({"--dir", folder.path(), "--aclfile", "users.acl", "--requirepass", "root"});
+  SocketClient ann(server.port());
+  SocketClient bob(server.port());
+  EXPECT_EQ(ann.run("PING"), "-NOAUTH Authentication required.");
+  EXPECT_EQ(ann.run("AUTH ann a") + bob.run("AUTH bob b") + bob.run("PING"), "OKOKPONG");
+
+  replace_text_file(path, "user ann on +set ~*\nuser eve +nope\n");
+  EXPECT_EQ(server.execute({"ACL", "LOAD"}).text,
+            "ERR users.acl:2: Error in ACL SETUSER modifier '+nope': Unknown command or category name in ACL. WARNING: "
+            "ACL errors detected, no change to the previously active ACL rules was performed");
+  EXPECT_EQ(ann.run("GET k"), "nil");
+
+  replace_text_file(path, "user ann on +set ~*\n");
+  EXPECT_EQ(server.execute({"ACL", "LOAD"}).text, "OK");
+  EXPECT_EQ(ann.run("SET k v"), "OK");
+  EXPECT_EQ(ann.run("GET k"), "-NOPERM User ann has no permissions to run the 'get' command");
+  EXPECT_EQ(bob.receive_text(), "(closed)");
+}
+
+TEST(Access, SavedUsersSurviveARestart) {
+  const ScratchFolder folder;
+  const std::string path = folder.path() + "/users.acl";
+  replace_text_file(path, "");
+  Server first({"--aclfile", path});
+  first.execute({"ACL", "SETUSER", "app", "on", ">pw", "~a\"b", "%R~*", "%W~*", "+@read", "(+select|1 &c)"});
+  EXPECT_EQ(first.execute({"ACL", "SAVE"}).text, "OK");
+  Server second({"--aclfile", path});
+  EXPECT_EQ(second.execute({"ACL", "LIST"}).to_string(), first.execute({"ACL", "LIST"}).to_string());
+  EXPECT_EQ(SocketClient(second.port()).run("AUTH app pw"), "OK");
+  EXPECT_THROW(Server({"--aclfile", path + ".absent"}), std::runtime_error);
+}
+
+TEST(Access, RulesCoverCommandsThatAreRegisteredAtStartUp) {
+  Server server({"--user", "app", "on", "nopass", "+@all", "-@admin", "--user", "ops", "on", "nopass", "+@admin"});
+  SocketClient client(server.port());
+  client.run("AUTH app x");
+  EXPECT_TRUE(client.run("TEST FREEZE").starts_with("-NOPERM"));
+  client.run("AUTH ops x");
+  EXPECT_FALSE(client.run("TEST FREEZE").starts_with("-"));
+}
+
+}  // namespace
+}  // namespace perigee::test
