@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "base/scoped.h"
-#include "engine/admission.h"
+#include "engine/acl/acl.h"
 #include "engine/engine.h"
 #include "engine/session.h"
 
@@ -39,6 +39,7 @@ void Bridge::begin(Context& caller, ProgramFlags flags) {
   forbidden_ = only_reads ? kNoScript | kWrite | kMayReplicate : kNoScript;
   waived_ = (flags & kAllowOom) != 0 ? kDenyOom : 0;
   transaction_bytes_before_ = engine_.store.transaction_bytes();
+  written_bytes_ = 0;
   reply_.set_resp3(false);
   rolls_back_on_error = false;
 }
@@ -62,11 +63,6 @@ inline Argv Bridge::read_arguments(lua_State* lua, int count) {
   return {words_.data(), size};
 }
 
-inline Context Bridge::context_for(CommandEntry& command, Argv argv) {
-  Session& session = caller_->session;
-  return {engine_, session, engine_.store.database(session.db), reply_, command, argv, Origin::kScript};
-}
-
 bool Bridge::refuse(lua_State* lua, CommandEntry* command, std::string_view error) {
   if (command != nullptr) ++command->stats.rejected;
   engine_.stats.count_error(error);
@@ -77,7 +73,8 @@ bool Bridge::refuse(lua_State* lua, CommandEntry* command, std::string_view erro
 inline bool Bridge::execute(lua_State* lua, CommandEntry& command, Argv argv) {
   // Serving other clients may close sessions, so it must not happen inside a command that is listing them.
   reply_.begin(lua, static_cast<int>(argv.size()), command.is(kReadOnly | kWrite));
-  Context ctx = context_for(command, argv);
+  Session& session = caller_->session;
+  Context ctx{engine_, session, engine_.store.database(session.db), reply_, command, argv, Origin::kScript};
   const uint64_t rejected_before = command.stats.rejected;
   try {
     const ScopedValue lenient(supervisor_.lenient, true);
@@ -89,8 +86,12 @@ inline bool Bridge::execute(lua_State* lua, CommandEntry& command, Argv argv) {
   }
   supervisor_.raise_if_stopped(lua);
   // As on Redis, a script that has begun to write is not turned away half done.
-  if (command.is(kWrite) && command.stats.rejected == rejected_before) waived_ = kWrite | kDenyOom;
-  supervisor_.count_transaction(lua, engine_.store.transaction_bytes() - transaction_bytes_before_);
+  if (command.is(kWrite) && command.stats.rejected == rejected_before) {
+    waived_ = kWrite | kDenyOom;
+    for (const std::string_view word : argv) written_bytes_ += word.size();
+  }
+  const size_t held_bytes = engine_.store.transaction_bytes() - transaction_bytes_before_;
+  supervisor_.count_transaction(lua, std::max(held_bytes, written_bytes_));
   return !reply_.is_error();
 }
 
@@ -134,7 +135,7 @@ bool Bridge::may_call(lua_State* lua) {
   CommandEntry* const command = engine_.commands.resolve(argv);
   if (!CommandTable::is_known(command, argv)) raise_reply(lua, "ERR Invalid command passed to redis.acl_check_cmd()");
   if (!command->accepts(argv.size())) raise_reply(lua, "ERR Wrong number of args for redis.acl_check_cmd()");
-  return !caller_->session.is(Session::kLimitedUser) || !refusal(context_for(*command, argv), kStale);
+  return !Acl::check(caller_->session, *command, argv);
 }
 
 }  // namespace perigee::script

@@ -34,7 +34,6 @@ class Bridge {
  private:
   // Empty if one of them is neither a string nor a number.
   Argv read_arguments(lua_State* lua, int count);
-  Context context_for(CommandEntry& command, Argv argv);
   bool dispatch(lua_State* lua, Argv argv);
   bool execute(lua_State* lua, CommandEntry& command, Argv argv);
   bool refuse(lua_State* lua, CommandEntry* command, std::string_view error);
@@ -47,6 +46,8 @@ class Bridge {
   // Flags by which the server's conditions no longer refuse a command.
   CommandFlags waived_ = 0;
   size_t transaction_bytes_before_ = 0;
+  // The arguments of its writes. A value that it overwrites again and again waits in the journal each time, unseen.
+  size_t written_bytes_ = 0;
   std::vector<std::string_view> words_;
   std::vector<NumberText> numbers_;
 };

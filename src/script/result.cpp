@@ -67,8 +67,8 @@ class ResultWriter {
   }
 
   void write_element(int type) {
-    supervisor_.poll(lua_);
     write_value(type);
+    supervisor_.poll(lua_);
   }
 
   void write_boolean(bool value) {

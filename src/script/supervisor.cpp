@@ -50,10 +50,8 @@ void Supervisor::begin(const Task& task) {
   stop_cause_ = StopCause::kNone;
   memory_limit_ = settings_.memory_limit != 0 ? static_cast<size_t>(settings_.memory_limit) : SIZE_MAX;
   collect_at_ = memory_limit_ - memory_limit_ / 4;
-  if (task.observer != nullptr) [[unlikely]] {
-    observed_events_ = LUA_MASKLINE;
-    alert();
-  }
+  if (task.observer != nullptr) [[unlikely]]
+    observe(LUA_MASKLINE);
   watchdog_.watch(++run_id_);
   started_at_ = Stopwatch::now();
 }
@@ -67,7 +65,8 @@ Stopwatch::Ticks Supervisor::end() {
   }
   if (collector_is_tuned_) [[unlikely]]
     reset_collector();
-  observed_events_.store(0, std::memory_order_relaxed);
+  if (task_->observer != nullptr) [[unlikely]]
+    observe(0);
   task_ = nullptr;
   is_busy_ = false;
   memory_limit_ = collect_at_ = SIZE_MAX;
@@ -117,6 +116,11 @@ void Supervisor::alert() {
 void Supervisor::disarm() {
   lua_sethook(state_.get(), hook, observed_events_.load(std::memory_order_relaxed), 0);
   attention_.store(false, std::memory_order_relaxed);
+}
+
+void Supervisor::observe(int events) {
+  observed_events_ = events;
+  alert();
 }
 
 void Supervisor::watch_coroutine(lua_State* coroutine) const {
@@ -171,10 +175,11 @@ void Supervisor::serve_other_clients() {
   engine_.executor.serve_while_busy(concat(busy_error(program.kind), " script: ", program.id));
 }
 
-// The journal's record of a new value is small, whatever the size of the value. This is too slow to measure at each
+// The journal's record of a new value is small, whatever the size of the value. What has only moved from the keyspace
+// to the journal cancels out. This is too slow to measure at each
 // command, and a script that has yet to meet the watchdog has had no time to add much.
 void Supervisor::measure_data_growth() {
-  const size_t bytes = engine_.store.bytes();
+  const size_t bytes = engine_.store.bytes() + engine_.store.removed_bytes;
   if (!data_at_first_review_) data_at_first_review_ = bytes;
   data_growth_ = bytes - std::min(bytes, *data_at_first_review_);
   outside_heap_ = std::max(outside_heap_, data_growth_);

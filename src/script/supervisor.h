@@ -107,6 +107,7 @@ class Supervisor final : public RunGuard {
   void attend(lua_State* lua) override;
   void alert();
   void disarm();
+  void observe(int events);
   void serve_other_clients();
   void measure_data_growth();
 

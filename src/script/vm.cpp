@@ -47,7 +47,7 @@ void Vm::open() {
 
   push_redis_api(lua_, bridge_);
   sandbox_.emplace(state);
-  seed_math_random(lua_, engine_.random.next());
+  seed_math_random(lua_, engine_.random);
   keys_.emplace(supervisor_);
   arguments_.emplace(supervisor_);
   supervisor_.push_ballast(lua_);
@@ -65,7 +65,7 @@ int Vm::enter(lua_State* lua) {
 }
 
 int Vm::on_error(lua_State* lua) {
-  static_cast<Vm*>(lua_touserdata(lua, lua_upvalueindex(1)))->error_ = describe_error(lua);
+  static_cast<Vm*>(lua_touserdata(lua, lua_upvalueindex(1)))->raised_ = describe_error(lua);
   return 1;
 }
 
@@ -77,9 +77,11 @@ inline void Vm::protect(Body body) {
   if (status == 0) [[likely]]
     return;
   lua_settop(lua_, kEntrySlot);
-  if (status == LUA_ERRERR) {
+  if (status == LUA_ERRRUN) {
+    error_ = std::move(raised_);
+  } else if (status == LUA_ERRERR) {
     error_ = {"ERR error in error handling"};
-  } else if (status != LUA_ERRRUN) {
+  } else {
     // A failed allocation: Lua's own, or one in C++ that Lua has caught.
     supervisor_.stop(StopCause::kMemory);
   }

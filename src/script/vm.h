@@ -68,6 +68,8 @@ class Vm {
   Anchor handler_;
 
   const Body* body_ = nullptr;
+  // What the handler last saw. It also sees some errors of the parser, which loadstring() goes on to catch.
+  ScriptError raised_;
   std::optional<ScriptError> error_;
 };
 

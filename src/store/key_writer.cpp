@@ -15,8 +15,11 @@ KeyWriter::KeyWriter(Database& db, std::string_view key)
 KeyWriter::KeyWriter(Database& db, std::string_view key, const Entry& entry)
     : db_(db), key_(db.keyspace().hashed(key)), entry_(const_cast<Entry*>(&entry)) {}
 
-inline void KeyWriter::settle_edits() {
-  if (bytes_before_edits_ != 0) keyspace().settle(*entry_, std::exchange(bytes_before_edits_, 0));
+void KeyWriter::settle_edits() {
+  if (bytes_before_edits_ == 0) return;
+  const size_t total_before = keyspace().bytes();
+  keyspace().settle(*entry_, std::exchange(bytes_before_edits_, 0));
+  store().removed_bytes += total_before - std::min(total_before, keyspace().bytes());
 }
 
 void KeyWriter::install(OwnedEntry entry) {

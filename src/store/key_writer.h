@@ -70,6 +70,8 @@ class KeyWriter {
   // The existing entry, for a change in place.
   Entry& edit_entry() {
     note_change();
+    // Step by step, so that what one edit moves to the journal is not hidden by what the next adds.
+    if (bytes_before_edits_ != 0 && journalling()) settle_edits();
     if (entry_->is_boxed() && bytes_before_edits_ == 0) bytes_before_edits_ = entry_->bytes();
     return *entry_;
   }

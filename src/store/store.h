@@ -81,6 +81,8 @@ class Store {
   bool touches_keys = true;
   // Counts what commands have changed. Expiry and eviction, which feed their own deletions, leave it alone.
   uint64_t changes = 0;
+  // All that has ever left the keyspace. With bytes(), it tells how much a transaction has allocated.
+  size_t removed_bytes = 0;
 
  private:
   struct Savepoint {
@@ -99,7 +101,9 @@ class Store {
 template <typename Owner>
 class Removed {
  public:
-  Removed(Store& store, Owner owner) : store_(store), owner_(std::move(owner)) {}
+  Removed(Store& store, Owner owner) : store_(store), owner_(std::move(owner)) {
+    store.removed_bytes += owner_->bytes();
+  }
   Removed(Removed&&) noexcept = default;
   ~Removed() {
     if (owner_) store_.dispose(std::move(owner_));

@@ -71,7 +71,8 @@ TEST(LuaLibraries, ARandomSeedLastsForOneRun) {
 TEST(LuaLibraries, UnseededRunsRepeatOnlyWhenTheHostSeedsThem) {
   const auto two_runs = [](bool seeded) {
     BareLua lua;
-    if (seeded) script::seed_math_random(lua.state(), 42);
+    Random source(42);
+    if (seeded) script::seed_math_random(lua.state(), source);
     const std::string first = lua.run("return math.random()");
     return first + lua.run("return math.random()");
   };

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdint>
-
+#include "base/random.h"
 #include "script/lua.h"
 
 // Perigee's own Lua libraries. Each is bounded, can be stopped, and gives the bytes that Redis gives.
@@ -15,7 +14,7 @@ namespace perigee::script {
 // Large working buffers come from the state's allocator, so that it counts them.
 void open_libraries(lua_State* lua);
 
-// Makes math.random repeat in the runs that follow. Without this, a run that sets no seed starts from a random one.
-void seed_math_random(lua_State* lua, uint64_t seed);
+// From now on, a run that sets no seed of its own draws one from `source`, so that seeding that makes runs repeat.
+void seed_math_random(lua_State* lua, Random& source);
 
 }  // namespace perigee::script

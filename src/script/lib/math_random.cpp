@@ -18,7 +18,7 @@ constexpr const char* kRandomRegistryKey = "perigee.math.random";
 // neither a seed nor the numbers drawn tell on the next run.
 class ScriptRandom {
  public:
-  explicit ScriptRandom(Random starts) : starts_(starts) {}
+  void draw_starts_from(Random& source) { starts_ = &source; }
 
   void seed(uint64_t run, uint32_t seed) {
     run_ = run;
@@ -27,14 +27,15 @@ class ScriptRandom {
 
   // In [0, 1).
   double fraction(uint64_t run) {
-    if (run_ != run) state_ = starts_.next();
+    if (run_ != run) state_ = starts_->next();
     run_ = run;
     state_ = (state_ * 0x5deece66d + 0xb) & ((uint64_t{1} << 48) - 1);
     return static_cast<double>((state_ >> 17) % INT32_MAX) / INT32_MAX;
   }
 
  private:
-  Random starts_;
+  Random own_starts_ = Random::from_entropy();
+  Random* starts_ = &own_starts_;
   std::optional<uint64_t> run_;
   uint64_t state_ = 0;
 };
@@ -64,7 +65,7 @@ int math_randomseed(lua_State* lua) {
 }  // namespace
 
 void add_math_random(lua_State* lua) {
-  new (lua_newuserdata(lua, sizeof(ScriptRandom))) ScriptRandom(Random::from_entropy());
+  new (lua_newuserdata(lua, sizeof(ScriptRandom))) ScriptRandom();
   lua_pushvalue(lua, -1);
   lua_setfield(lua, LUA_REGISTRYINDEX, kRandomRegistryKey);
   add_closures(lua, {{"random", math_random}, {"randomseed", math_randomseed}});
@@ -72,9 +73,9 @@ void add_math_random(lua_State* lua) {
 
 }  // namespace lib
 
-void seed_math_random(lua_State* lua, uint64_t seed) {
+void seed_math_random(lua_State* lua, Random& source) {
   lua_getfield(lua, LUA_REGISTRYINDEX, lib::kRandomRegistryKey);
-  lib::random_at(lua, -1) = lib::ScriptRandom(Random(seed));
+  lib::random_at(lua, -1).draw_starts_from(source);
   lua_pop(lua, 1);
 }
 
