@@ -25,7 +25,8 @@ PackedScored unpack_scored(std::string_view element) {
 }
 
 void insert_scored(Packed& packed, Packed::Offset offset, std::string_view member, double score) {
-  const auto bits = std::bit_cast<uint64_t>(score);
+  // A small sorted set in Redis drops the sign of a zero.
+  const auto bits = std::bit_cast<uint64_t>(score == 0 ? 0 : score);
   const int dropped = std::min(std::countr_zero(bits) / 8, 7);
   char element[1 + sizeof(score) + SortedSet::kLongestPacked];
   element[0] = static_cast<char>(8 - dropped);

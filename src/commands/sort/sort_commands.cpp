@@ -115,8 +115,8 @@ void weigh_items(Context& ctx, std::vector<SortItem>& items, SortOptions& option
 std::vector<SortItem> sorted_items(Context& ctx, const SortSource& source, SortOptions& options) {
   std::vector<SortItem> items = source.items({0, source.size()});
   weigh_items(ctx, items, options);
-  // Equal texts keep their order, except in a set, where a replica would have another.
-  const bool breaks_ties = source.is(ValueType::kSet) && source.size() > Set::kMostPacked;
+  // Equal texts keep their order, except when a set is stored: on a replica it may have another.
+  const bool breaks_ties = source.is(ValueType::kSet) && options.destination;
   const auto ascending = [&](const SortItem& a, const SortItem& b) {
     if (!options.alphabetic) return a.number < b.number || (a.number == b.number && a.element < b.element);
     const auto order = a.text <=> b.text;

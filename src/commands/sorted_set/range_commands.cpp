@@ -29,6 +29,8 @@ class RangeQuery {
     if (set_ != nullptr) set_->for_range(ranks_.first, ranks_.count, reversed_, members);
   }
 
+  IndexRange ranks() const { return ranks_; }
+
   SortedSet copy(Random& random) const {
     SortedSet result;
     if (set_ == nullptr) return result;
@@ -87,9 +89,16 @@ void older_zrange(Context& ctx, Args args) {
   RangeQuery(ctx, args, RangeQuery::kOlder, kBy, kReversed).reply(ctx.reply);
 }
 
+// Writes reach the feed by rank: among unequal scores, where a range of members falls depends on the tree's shape.
 void zrangestore(Context& ctx, Args args) {
   const auto destination = args.next();
-  SortedSet result = RangeQuery(ctx, args, RangeQuery::kStore).copy(ctx.random());
+  const RangeQuery query(ctx, args, RangeQuery::kStore);
+  if (const auto [first, count] = query.ranks(); count != 0) {
+    ctx.propagate({"ZRANGESTORE", destination, args.peek(), integer_text(first), integer_text(first + count - 1)});
+  } else if (ctx.db.peek(destination) != nullptr) {
+    ctx.propagate({"DEL", destination});
+  }
+  SortedSet result = query.copy(ctx.random());
   ctx.reply.integer(static_cast<int64_t>(result.size()));
   ctx.db.write_key(destination).store_result(std::move(result), EventClass::kSortedSet, "zrangestore");
 }
@@ -107,10 +116,12 @@ void zremrange(Context& ctx, Args args) {
   const Argv operands = args.take(3);
   const MemberRange range(kBy, operands[1], operands[2]);
   auto set = ctx.db.write<SortedSet>(operands[0]);
-  const IndexRange ranks = set.exists() ? range.ranks_in(*set.get()) : IndexRange();
-  set.remove_range(ranks.first, ranks.count);
-  if (ranks.count != 0) set.notify(EventClass::kSortedSet, ctx.command.name);
-  ctx.reply.integer(static_cast<int64_t>(ranks.count));
+  const auto [first, count] = set.exists() ? range.ranks_in(*set.get()) : IndexRange();
+  ctx.reply.integer(static_cast<int64_t>(count));
+  if (count == 0) return;
+  set.remove_range(first, count);
+  set.notify(EventClass::kSortedSet, ctx.command.name);
+  if (ctx.is_fed()) ctx.propagate({"ZREMRANGEBYRANK", set.key(), integer_text(first), integer_text(first + count - 1)});
 }
 
 constexpr Command kSortedSetRangeCommands[] = {

@@ -54,10 +54,19 @@ void check_entry_size(Argv fields) {
   if (size > kLargestEntry) fail("ERR Elements are too large to be stored");
 }
 
-void propagate_entry(Context& ctx, std::string_view key, std::string_view id, Argv fields) {
+// Feeds this XADD or XTRIM with an exact length, if it trimmed, so that a replay does not need the same blocks.
+void propagate_stream_write(Context& ctx, const Writer<Stream>& stream, const Trim* applied, std::string_view id = {},
+                            Argv fields = {}) {
+  if (!ctx.is_fed()) return;
   alignas(std::string_view) char first_block[1024];
   std::pmr::monotonic_buffer_resource arena(first_block, sizeof(first_block));
-  std::pmr::vector<std::string_view> effect({"XADD", key, id}, &arena);
+  std::pmr::vector<std::string_view> effect({id.empty() ? "XTRIM" : "XADD", stream.key()}, &arena);
+  const NumberText length = integer_text(stream.size());
+  if (applied != nullptr) {
+    effect.insert(effect.end(), {"MAXLEN", length});
+    if (const auto keyword = applied->references_keyword()) effect.push_back(*keyword);
+  }
+  if (!id.empty()) effect.push_back(id);
   effect.insert(effect.end(), fields.begin(), fields.end());
   ctx.propagate(effect);
 }
@@ -86,8 +95,8 @@ void xadd(Context& ctx, Args args) {
   stream.append(id, fields, entries_per_block(ctx));
   stream.notify(EventClass::kStream, "xadd");
   const IdText id_text(id);
-  if (ctx.is_fed()) propagate_entry(ctx, key, id_text, fields);
-  if (trim.apply(ctx, stream) != 0) trim.propagate(ctx, stream);
+  const bool trimmed = trim.apply(ctx, stream) != 0;
+  propagate_stream_write(ctx, stream, trimmed ? &trim : nullptr, id_text, fields);
   ctx.reply.bulk(id_text);
 }
 
@@ -99,7 +108,7 @@ void xtrim(Context& ctx, Args args) {
   trim.check(ctx);
   auto stream = ctx.db.write<Stream>(key);
   const size_t removed = trim.apply(ctx, stream);
-  if (removed != 0) trim.propagate(ctx, stream);
+  if (removed != 0) propagate_stream_write(ctx, stream, &trim);
   ctx.reply.integer(static_cast<int64_t>(removed));
 }
 

@@ -141,11 +141,10 @@ size_t Trim::apply(const Context& ctx, Writer<Stream>& stream) const {
   return length - stream.size();
 }
 
-void Trim::propagate(Context& ctx, const Writer<Stream>& stream) const {
-  const NumberText length = integer_text(stream.size());
-  if (references_.value_or(References::kKeep) == References::kKeep)
-    return ctx.propagate({"XTRIM", stream.key(), "MAXLEN", length});
-  ctx.propagate({"XTRIM", stream.key(), "MAXLEN", length, references_ == References::kDelete ? "DELREF" : "ACKED"});
+std::optional<std::string_view> Trim::references_keyword() const {
+  if (references_ == References::kDelete) return "DELREF";
+  if (references_ == References::kSpare) return "ACKED";
+  return std::nullopt;
 }
 
 }  // namespace perigee

@@ -36,8 +36,8 @@ class Trim {
   bool is_requested() const { return max_length_ || min_id_; }
   // Notifies, and returns how many entries went.
   size_t apply(const Context& ctx, Writer<Stream>& stream) const;
-  // Tells the feed of an apply() that removed entries, in a form that does not depend on how they lay in blocks.
-  void propagate(Context& ctx, const Writer<Stream>& stream) const;
+  // DELREF or ACKED, if one was given.
+  std::optional<std::string_view> references_keyword() const;
 
  private:
   bool is_excess(StreamId id, size_t length) const { return max_length_ ? length > *max_length_ : id < min_id_; }
