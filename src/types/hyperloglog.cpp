@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "base/bytes.h"
+#include "base/vectorised.h"
 
 namespace perigee::hyperloglog {
 namespace {
@@ -36,37 +37,39 @@ uint64_t murmur_hash(std::string_view bytes) {
   return shift_mix(shift_mix(hash) * kMultiplier);
 }
 
-// Eight registers at a time, between six bytes and eight, by halving the groups or doubling them.
-uint64_t spread_registers(uint64_t bits) {
-  bits = (bits & 0xFFFFFF) | (bits & 0xFFFFFF000000) << 8;
-  bits = (bits & 0x00000FFF00000FFF) | (bits & 0x00FFF00000FFF000) << 4;
-  return (bits & 0x003F003F003F003F) | (bits & 0x0FC00FC00FC00FC0) << 2;
+// Sixteen registers at a time go between twelve bytes and sixteen, by way of words that hold four each.
+using RegisterBytes [[gnu::vector_size(16)]] = uint8_t;
+using RegisterWords [[gnu::vector_size(16)]] = uint32_t;
+
+PERIGEE_VECTORISED void raise_to_dense(Registers& registers, std::string_view value) {
+  // Each load begins four bytes early, so that the last one stays inside the value.
+  const char* in = value.data() + kHeaderSize - 4;
+  for (size_t i = 0; i < kRegisterCount; i += 16, in += 12) {
+    const auto raw = load<RegisterBytes>(in);
+    const auto words = std::bit_cast<RegisterWords>(
+        __builtin_shufflevector(raw, raw, 4, 5, 6, 6, 7, 8, 9, 9, 10, 11, 12, 12, 13, 14, 15, 15));
+    const auto ranks = std::bit_cast<RegisterBytes>((words & 0x3F) | (words << 2 & 0x3F00) | (words << 4 & 0x3F0000) |
+                                                    (words << 6 & 0x3F000000));
+    const auto old = load<RegisterBytes>(&registers[i]);
+    store(&registers[i], ranks > old ? ranks : old);
+  }
 }
 
-uint64_t gather_registers(uint64_t bits) {
-  bits = (bits & 0x003F003F003F003F) | (bits >> 2 & 0x0FC00FC00FC00FC0);
-  bits = (bits & 0x00000FFF00000FFF) | (bits >> 4 & 0x00FFF00000FFF000);
-  return (bits & 0xFFFFFF) | (bits >> 8 & 0xFFFFFF000000);
-}
-
-Registers unpack_dense(std::string_view value) {
-  Registers registers;
-  // Each load begins two bytes early, so that the last one stays inside the value.
-  const char* in = value.data() + kHeaderSize - 2;
-  for (size_t i = 0; i < kRegisterCount; i += 8, in += 6)
-    store(&registers[i], spread_registers(load<uint64_t>(in) >> 16));
-  return registers;
+PERIGEE_VECTORISED void write_dense(char* out, const Registers& registers) {
+  for (size_t i = 0; i < kRegisterCount; i += 16, out += 12) {
+    const auto words = load<RegisterWords>(&registers[i]);
+    const auto raw = std::bit_cast<RegisterBytes>((words & 0x3F) | (words >> 2 & 0xFC0) | (words >> 4 & 0x3F000) |
+                                                  (words >> 6 & 0xFC0000));
+    const RegisterBytes packed = __builtin_shufflevector(raw, raw, 0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 3, 3, 3, 3);
+    std::memcpy(out, &packed, 12);
+  }
 }
 
 std::string encode_dense(std::string_view header, const Registers& registers) {
   std::string value(header.substr(0, kHeaderSize));
   value[kEncodingAt] = 0;
   value.resize(kDenseSize);
-  char* out = value.data() + kHeaderSize;
-  for (size_t i = 0; i < kRegisterCount; i += 8, out += 6) {
-    const uint64_t bits = gather_registers(load<uint64_t>(&registers[i]));
-    std::memcpy(out, &bits, 6);
-  }
+  write_dense(value.data() + kHeaderSize, registers);
   return value;
 }
 
@@ -151,7 +154,11 @@ std::optional<Patch> raise_dense(std::string_view value, Observation seen) {
 }
 
 int64_t count(std::string_view value) {
-  if (is_dense(value)) return estimate(histogram_of(unpack_dense(value)));
+  if (is_dense(value)) {
+    Union alone;
+    alone.add(value);
+    return alone.count();
+  }
   Histogram histogram{};
   for_each_run(value, [&](size_t /*first*/, Run run) { histogram[run.rank] += run.length; });
   return estimate(histogram);
@@ -196,8 +203,7 @@ std::string_view Draft::finish() {
 void Union::add(std::string_view value) {
   if (!is_dense(value)) return raise_to_sparse(registers_, value);
   any_dense_ = true;
-  const Registers added = unpack_dense(value);
-  for (size_t i = 0; i < kRegisterCount; ++i) registers_[i] = std::max(registers_[i], added[i]);
+  raise_to_dense(registers_, value);
 }
 
 int64_t Union::count() const { return estimate(histogram_of(registers_)); }

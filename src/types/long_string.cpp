@@ -9,6 +9,12 @@ LongString::LongString(std::string_view bytes) {
   copy_bytes(data(), bytes);
 }
 
+LongString LongString::to_be_filled(size_t size) {
+  LongString string;
+  string.set_size(size);
+  return string;
+}
+
 // Size classes grow geometrically, so appending takes amortised constant time.
 void LongString::set_size(size_t new_size) {
   const size_t block_size = allocation_size(sizeof(Header) + new_size);

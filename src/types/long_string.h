@@ -22,6 +22,9 @@ class LongString {
   }
   ~LongString() { deallocate(header_); }
 
+  // Its bytes are indeterminate.
+  static LongString to_be_filled(size_t size);
+
   LongString clone(Random& /*random*/) const { return LongString(view()); }
   static std::string_view encoding() { return "raw"; }
 

@@ -63,7 +63,7 @@ TEST(BitStrings, OperatorsAgreeWithTheirDefinitions) {
     for (std::string& string : strings) {
       const size_t size = random.below(round < 16 ? 10'000 : 100);
       string = speckled_bytes(random, size, size * 2);
-      result.resize(std::max(result.size(), size));
+      result.resize(std::max(result.size(), size), '?');
     }
     const std::vector<std::string_view> sources(strings.begin(), strings.end());
     combine_bits(op, sources, result);

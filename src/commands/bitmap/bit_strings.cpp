@@ -4,13 +4,7 @@
 #include <bit>
 
 #include "base/bytes.h"
-
-// The inner loops are compiled twice, and the loader picks the version that suits the processor.
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define PERIGEE_VECTORISED [[gnu::target_clones("avx2", "default")]]
-#else
-#define PERIGEE_VECTORISED
-#endif
+#include "base/vectorised.h"
 
 namespace perigee {
 namespace {
@@ -125,6 +119,9 @@ struct BitBlock {
   std::string_view part_of(std::string_view source) const {
     return source.substr(std::min(offset, source.size()), result.size());
   }
+  void begin_with(std::string_view source) const {
+    std::fill(copy_bytes(result.data(), part_of(source)), result.data() + result.size(), '\0');
+  }
   void fold(BitFold how, std::span<const std::string_view> sources) const {
     for (const auto source : sources) fold_bits(how, result, part_of(source));
   }
@@ -133,7 +130,8 @@ struct BitBlock {
     char repeated[kSize];
     char common[kSize];
     std::fill_n(repeated, result.size(), '\0');
-    for (const auto source : sources) {
+    begin_with(sources[0]);
+    for (const auto source : sources.subspan(1)) {
       const std::string_view part = part_of(source);
       copy_bytes(common, part);
       fold_bits(BitFold::kAnd, {common, part.size()}, {result.data(), part.size()});
@@ -144,17 +142,19 @@ struct BitBlock {
   }
 
   void combine(BitOperator op, std::span<const std::string_view> sources) const {
-    const auto first = sources.first(1);
-    const auto others = sources.subspan(1);
+    const auto fold_all = [&](BitFold how, std::span<const std::string_view> operands) {
+      begin_with(operands[0]);
+      fold(how, operands.subspan(1));
+    };
     const auto against_others = [&](BitFold how) {
-      fold(BitFold::kOr, others);
-      fold(how, first);
+      fold_all(BitFold::kOr, sources.subspan(1));
+      fold(how, sources.first(1));
     };
     switch (op) {
-      case BitOperator::kOr: return fold(BitFold::kOr, sources);
-      case BitOperator::kXor: return fold(BitFold::kXor, sources);
-      case BitOperator::kAnd: fold(BitFold::kOr, first); return fold(BitFold::kAnd, others);
-      case BitOperator::kNot: std::fill(result.begin(), result.end(), '\xFF'); return fold(BitFold::kXor, first);
+      case BitOperator::kAnd: return fold_all(BitFold::kAnd, sources);
+      case BitOperator::kOr: return fold_all(BitFold::kOr, sources);
+      case BitOperator::kXor: return fold_all(BitFold::kXor, sources);
+      case BitOperator::kNot: std::fill(result.begin(), result.end(), '\xFF'); return fold(BitFold::kXor, sources);
       case BitOperator::kDiff: return against_others(BitFold::kSourceUnless);
       case BitOperator::kDiff1: return against_others(BitFold::kUnlessSource);
       case BitOperator::kAndOr: return against_others(BitFold::kAnd);

@@ -28,7 +28,7 @@ enum class BitOperator : uint8_t {
   kOne,    // in exactly one
 };
 
-// `result` is all zero, and as long as the longest source. Shorter ones count as padded with zeros.
+// Fills `result`, which is as long as the longest source. Shorter ones count as padded with zeros.
 void combine_bits(BitOperator op, std::span<const std::string_view> sources, std::span<char> result);
 
 }  // namespace perigee

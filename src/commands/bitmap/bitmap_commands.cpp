@@ -124,8 +124,7 @@ void bitop(Context& ctx, Args args) {
   for (const auto key : args.rest())
     size = std::max(size, sources.emplace_back(ctx.db.read_string(key).value_or("")).size());
 
-  LongString result;
-  result.resize(size);
+  LongString result = LongString::to_be_filled(size);
   combine_bits(op, sources, {result.data(), size});
   ctx.db.write_key(destination).store_result(std::move(result), EventClass::kString, "set");
   ctx.reply.integer(static_cast<int64_t>(size));
