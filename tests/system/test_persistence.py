@@ -178,7 +178,7 @@ def test_a_full_disk_refuses_writes_until_it_has_room(server):
     with server.connect() as writer:
         writer.send("SET", "key", "second")
         wait_until(lambda: server.info()["aof_last_write_status"] == "err", "the failure")
-        with pytest.raises(ReplyError, match="^MISCONF Errors writing to the AOF file: File too large"):
+        with pytest.raises(ReplyError, match=r"^MISCONF Errors writing to the AOF file: File too large"):
             server.call("SET", "key", "refused")
         assert server.call("STRLEN", "filler") == 100_000
         limit_files(resource.RLIM_INFINITY)
@@ -193,7 +193,7 @@ def test_a_failed_background_save_refuses_writes_until_one_works(server):
     obstacle.mkdir()
     server.call("BGSAVE")
     wait_until(lambda: server.info()["rdb_last_bgsave_status"] == "err", "the failure")
-    with pytest.raises(ReplyError, match="^MISCONF Redis is configured to save RDB snapshots"):
+    with pytest.raises(ReplyError, match=r"^MISCONF Redis is configured to save RDB snapshots"):
         server.call("SET", "key", "refused")
     with pytest.raises(ReplyError, match="Errors trying to SHUTDOWN"):
         server.call("SHUTDOWN")
