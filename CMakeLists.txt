@@ -5,6 +5,7 @@ option(PERIGEE_BUILD_SERVER "Build the perigee executable" ${PROJECT_IS_TOP_LEVE
 option(PERIGEE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PERIGEE_INSTALL "Add install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(PERIGEE_WERROR "Treat compiler warnings as errors" OFF)
+option(PERIGEE_LTO "Optimise across layers at link time (GCC only)" OFF)
 option(PERIGEE_MIMALLOC "Give the executable mimalloc as its allocator" ON)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -15,7 +15,18 @@ target_include_directories(perigee_script SYSTEM PRIVATE ${PERIGEE_LUA_INCLUDE})
 get_property(layers GLOBAL PROPERTY PERIGEE_LAYERS)
 get_property(libraries GLOBAL PROPERTY PERIGEE_LIBRARIES)
 list(TRANSFORM layers REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
+if(PERIGEE_LTO)
+  # Optimised across layers once, into ordinary code: the server, the tests and any host's compiler link the same object.
+  foreach(layer IN LISTS layers)
+    target_compile_options(${layer} PRIVATE -flto)
+  endforeach()
+  add_custom_command(OUTPUT perigee.o
+                     COMMAND ${CMAKE_CXX_COMPILER} -r -flto -flto-partition=none -flinker-output=nolto-rel ${objects} -o perigee.o
+                     DEPENDS ${layers} ${objects} COMMAND_EXPAND_LISTS COMMENT "Optimising across layers")
+  set(objects ${CMAKE_CURRENT_BINARY_DIR}/perigee.o)
+endif()
 add_library(perigee STATIC ${objects})
+set_target_properties(perigee PROPERTIES LINKER_LANGUAGE CXX)
 add_library(perigee::perigee ALIAS perigee)
 target_include_directories(perigee PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(perigee PUBLIC cxx_std_20)

@@ -83,8 +83,11 @@ class alignas(8) Entry {
   uint32_t access() const { return access_; }
   void set_access(uint32_t access) { access_ = access; }
 
+  // As much as a small collection usually takes: its size is not known until it has arrived.
   void prefetch_value() const {
-    if (is_boxed()) __builtin_prefetch(load<void*>(const_cast<Entry*>(this)->box()));
+    if (!is_boxed()) return;
+    const auto address = load<uintptr_t>(const_cast<Entry*>(this)->box());
+    for (const uintptr_t offset : {0, 64, 112}) __builtin_prefetch(reinterpret_cast<void*>(address + offset));
   }
 
  private:
