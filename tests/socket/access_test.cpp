@@ -54,7 +54,9 @@ TEST(Access, TheAclFileIsLoadedWholeOrNotAtAll) {
   SocketClient ann(server.port());
   SocketClient bob(server.port());
   EXPECT_EQ(ann.run("PING"), "-NOAUTH Authentication required.");
-  EXPECT_EQ(ann.run("AUTH ann a") + bob.run("AUTH bob b") + bob.run("PING"), "OKOKPONG");
+  EXPECT_EQ(ann.run("AUTH ann a"), "OK");
+  EXPECT_EQ(bob.run("AUTH bob b"), "OK");
+  EXPECT_EQ(bob.run("PING"), "PONG");
 
   replace_text_file(path, "user ann on +set ~*\nuser eve +nope\n");
   EXPECT_EQ(server.execute({"ACL", "LOAD"}).text,
