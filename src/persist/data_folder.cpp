@@ -96,6 +96,11 @@ void DataFolder::publish_snapshot(const std::optional<SnapshotLink>& link, Funct
   if (!link) return replace_file(*files_, ".", settings_.snapshot_name, fill);
   Manifest manifest = read_manifest();
   replace_file(*files_, ".", settings_.snapshot_name, fill, [&] {
+    // Start-up prefers the log to its own snapshot, so no loss of power may leave the log the older of the two.
+    if (!link->is_ahead) {
+      for (const LogFile& file : manifest.increments)
+        files_->open(log_path(file.name), FileSystem::Mode::kRead)->sync();
+    }
     // After a save that failed half way, it may not be settled which snapshot is the old one.
     if (manifest.links.size() > 1) files_->sync_folder(".");
     const auto old_id = snapshot_id();

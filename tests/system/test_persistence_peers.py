@@ -13,7 +13,9 @@ from state import dump_state
 PEERS = ["redis7", "redis", "valkey"]
 FAR = 4_000_000_000_000
 INTEGERS = [sign * 2**bits + step for bits in (0, 6, 7, 12, 15, 23, 31, 62) for sign in (1, -1) for step in (-1, 0)]
-TEXTS = ["", "007", *("é" * size for size in (31, 32, 63, 2047, 2048, 8188, 8189, 8190))]
+TEXTS = ["", "007", *("é" * size for size in (31, 32, 63, 2047, 2048, 8188, 8190))]
+# Redis 7.0 packs strings of these lengths in one way, and its successors in another.
+DISPUTED_LENGTHS = [2**14 - 6, 2**21 - 6]
 
 
 def every_encoding():
@@ -140,6 +142,19 @@ def test_migrate_moves_keys_there_and_back(start_server, perigee, program):
         assert source.call("DBSIZE") == 0
         target.call("FUNCTION", "RESTORE", source.call("FUNCTION", "DUMP"), "FLUSH")
     assert state(perigee) == before
+
+
+@pytest.mark.parametrize(
+    ("writer", "reader"), [*((peer, "perigee") for peer in PEERS), ("perigee", "redis"), ("perigee", "valkey")]
+)
+def test_lengths_on_which_the_peers_disagree(start_server, writer, reader):
+    source, target = start_server(writer), start_server(reader, "--sanitize-dump-payload", "yes")
+    for length in DISPUTED_LENGTHS:
+        source.call("XADD", "stream", "*", "field", "x" * length, "next", 1)
+        source.call("RPUSH", "list", "x" * length, "next")
+    for key in ("stream", "list"):
+        target.call("RESTORE", key, 0, source.call("DUMP", key))
+    assert state(target) == state(source)
 
 
 def test_migrate_keeps_what_the_target_refuses(start_server, perigee):

@@ -145,6 +145,14 @@ TEST(DiskFaults, AFailedSaveLeavesTheOldSnapshotAndShowsInInfo) {
   }
 }
 
+TEST(DiskFaults, WhatWasSavedOutlivesALossOfPowerThoughTheLogIsNeverSynced) {
+  SimulatedDisk disk;
+  const auto server = disk.boot({"--appendfsync", "no"});
+  server->run("SET key saved");
+  ASSERT_EQ(server->run("SAVE"), "OK");
+  EXPECT_EQ(SimulatedDisk(disk.after_power_loss()).boot()->run("GET key"), "\"saved\"");
+}
+
 TEST(DiskFaults, TheOldLogStandsUntilARestartedOneIsWhole) {
   SimulatedDisk disk;
   const auto server = disk.boot();

@@ -141,6 +141,11 @@ TEST(LogReading, ASingleFileLogIsConverted) {
   EXPECT_EQ(disk.after_kill().at("appendonly.aof.kept-1"), old_log);
 }
 
+TEST(LogReading, AManifestOfALaterFormatIsRefused) {
+  EXPECT_TRUE(Manifest::parse("# perigee format 1\n").is_ours);
+  EXPECT_THROW(Manifest::parse("# perigee format 2\n"), std::runtime_error);
+}
+
 TEST(LogReading, AManifestKeepsOddNames) {
   const std::string text =
       "file \"my \\\"log\\\".2.base.rdb\" seq 2 type b\nfile plain seq 3 type i\n# perigee format 1\n"

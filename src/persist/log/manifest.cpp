@@ -10,6 +10,7 @@ namespace perigee {
 namespace {
 
 constexpr std::string_view kOwnComment = "# perigee";
+constexpr int64_t kLogFormat = 1;
 
 // A line is pairs of a name and a value, in any order.
 class ManifestLine {
@@ -54,6 +55,7 @@ void add_manifest_file(Manifest& manifest, const ManifestLine& line) {
 
 void add_manifest_comment(Manifest& manifest, const ManifestLine& line) {
   manifest.is_ours = true;
+  if (line.has("format") && line.number("format") != kLogFormat) throw std::runtime_error("`format` is a later one");
   if (!line.has("snapshot")) return;
   manifest.links.push_back({line.text("snapshot"),
                             {line.number("base"), line.number("incr"), line.number("bytes")},
@@ -89,7 +91,7 @@ Manifest Manifest::parse(std::string_view text) {
 std::string Manifest::to_text() const {
   std::string text = base ? manifest_file_line(*base, "b") : "";
   for (const LogFile& file : increments) text += manifest_file_line(file, "i");
-  text += concat(kOwnComment, " format 1\n");
+  text += concat(kOwnComment, " format ", kLogFormat, "\n");
   for (const auto& [id, mark, is_ahead] : links) {
     text += concat(kOwnComment, " snapshot ", quote(id), " base ", mark.base, " incr ", mark.increment, " bytes ",
                    mark.bytes, " ahead ", is_ahead ? "yes" : "no", "\n");

@@ -1,5 +1,7 @@
 #include "persist/rdb/packed_formats.h"
 
+#include <bit>
+
 #include "persist/rdb/decoder.h"
 
 namespace perigee::rdb {
@@ -20,12 +22,12 @@ void append_little_endian(std::string& out, uint64_t value, size_t bytes) {
   out.append(reinterpret_cast<const char*>(&value), bytes);
 }
 
-// A listpack element ends with its own size, seven bits to a byte. Redis moves to each wider form one value early.
-size_t back_length_size(size_t element_size) {
-  if (element_size <= 127) return 1;
-  size_t bytes = 2;
-  while (element_size >= (size_t{1} << (7 * bytes)) - 1) ++bytes;
-  return bytes;
+// A listpack element ends with its own size, seven bits to a byte.
+size_t back_length_size(size_t element_size) { return (std::bit_width(element_size) + 6) / 7; }
+
+// Redis 7.0 puts a zero before a size that fills all its bits, such as 16,383. Redis 8.8 and Valkey 9.1 do not.
+void skip_back_length(Decoder& in, size_t element_size) {
+  if (in.raw(back_length_size(element_size))[0] == 0) in.raw(1);
 }
 
 Element read_listpack_element(Decoder& in, uint8_t first) {
@@ -69,7 +71,7 @@ std::vector<Element> unpack_sequence(Decoder& in, bool is_ziplist) {
     } else {
       const uint64_t start = in.offset() - 1;
       elements.push_back(read_listpack_element(in, first));
-      in.raw(back_length_size(in.offset() - start));
+      skip_back_length(in, in.offset() - start);
     }
   }
   require(count == kUnknownCount || count == elements.size(), "a packed sequence has the wrong count");
