@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "base/grisu.h"
 #include "base/text.h"
 
 namespace perigee {
@@ -70,13 +71,8 @@ NumberText double_text(double value) {
     append_to(text, value == 0 ? "0" : std::isnan(value) ? "nan" : "inf");
     return text;
   }
-  char buffer[32];
-  char* const end = std::to_chars(buffer, std::end(buffer), std::abs(value), std::chars_format::scientific).ptr;
-  char* const mark = std::find(buffer, end, 'e');
-  int leading = 0;
-  std::from_chars(mark + (mark[1] == '+' ? 2 : 1), end, leading);
-  const std::string_view digits(buffer, std::remove(buffer, mark, '.'));
-  lay_out(text, digits, leading - static_cast<int>(digits.size()) + 1);
+  const Decimal decimal = to_decimal(std::abs(value));
+  lay_out(text, integer_text(decimal.significand), decimal.exponent);
   return text;
 }
 

@@ -27,7 +27,7 @@ NumberText integer_text(std::integral auto value) {
   return text;
 }
 
-// The shortest text that reads back as `value`: 3, 0.1, 2.5e-7, 1e+21, inf. Scores are written this way.
+// A short text that reads back as `value`: 3, 0.1, 2.5e-7, 1e+21, inf. Scores are written this way.
 NumberText double_text(double value);
 
 // Plain decimal with up to 17 places and no trailing zeros, as INCRBYFLOAT stores it.

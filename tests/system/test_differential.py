@@ -3,7 +3,9 @@
 PERIGEE_SEED is the first seed (default 1), and PERIGEE_EPISODES the number of seeds for each family (default 6).
 """
 
+import math
 import os
+import random
 import re
 from dataclasses import dataclass
 
@@ -118,3 +120,16 @@ def test_perigee_agrees_with_redis(start_server, monkeypatch, family):
             reports.append(found)
     if reports:
         pytest.fail("\n".join(reports), pytrace=False)
+
+
+def test_scores_are_spelt_as_by_redis(client, start_server):
+    chance = random.Random(FIRST_SEED)
+    scores = [2.0**power for power in range(-1074, 1024)]
+    scores += [math.ldexp(chance.uniform(-1, 1), chance.randint(-1060, 1023)) for _ in range(2000 * EPISODES)]
+    scores += [float(f"{chance.randrange(10**4)}e{chance.randint(-30, 30)}") for _ in range(2000 * EPISODES)]
+    additions = [("ZADD", "scores", repr(score), number) for number, score in enumerate(scores)]
+    with start_server("redis").connect() as redis:
+        ours, theirs = (
+            each.pipeline([*additions, ("ZMSCORE", "scores", *range(len(scores)))])[-1] for each in (client, redis)
+        )
+    assert [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]] == []

@@ -30,6 +30,9 @@ TEST(Numbers, DoublesAreWrittenAsRedisWritesThem) {
                                                        {1e21, "1e+21"},
                                                        {1712345678.125, "1712345678.125"},
                                                        {1.7976931348623157e308, "1.7976931348623157e+308"},
+                                                       {5e-324, "5e-324"},
+                                                       {51.59226070959485, "51.592260709594854"},
+                                                       {8.75e21, "8750000000000001000000"},
                                                        {-HUGE_VAL, "-inf"}};
   for (const auto& [value, text] : cases) {
     EXPECT_EQ(double_text(value).view(), text);
