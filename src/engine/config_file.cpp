@@ -47,23 +47,22 @@ void apply_value(Setting& setting, const Directive& directive) {
 
 void apply_directives(Settings& settings, const std::vector<Directive>& directives, int depth) {
   for (const Directive& directive : directives) {
+    std::vector<std::pair<std::string, std::string>> included;
     try {
-      if (directive.name == "include" && directive.values.size() == 1) {
+      if (directive.name == "include") {
+        if (directive.values.size() != 1) throw SettingError("it takes exactly one value");
         if (depth == kDeepestInclude) throw SettingError("files include each other");
-        for (const auto& path : expand_include(directive.values[0])) {
-          apply_directives(settings, parse_config(read_config_text(path), path), depth + 1);
-        }
+        for (const auto& path : expand_include(directive.values[0]))
+          included.emplace_back(path, read_config_text(path));
       } else if (Setting* const setting = settings.find(directive.name)) {
         apply_value(*setting, directive);
       } else {
         throw SettingError("Perigee has no such setting");
       }
     } catch (const SettingError& error) {
-      if (depth == kDeepestInclude || directive.name != "include") {
-        throw SettingError(concat(directive.place, ": ", quote(directive.name), ": ", error.what()));
-      }
-      throw;
+      throw SettingError(concat(directive.place, ": ", quote(directive.name), ": ", error.what()));
     }
+    for (const auto& [path, text] : included) apply_directives(settings, parse_config(text, path), depth + 1);
   }
 }
 

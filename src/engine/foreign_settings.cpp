@@ -111,6 +111,7 @@ constexpr ForeignSetting kAbsentFeatures[] = {
     {"stream-idmp-maxsize", kInteger, "100"},
     {"syslog-facility", kText, "local0"},
     {"syslog-ident", kText, "redis"},
+    {"tls-cluster", kFlag, "no"},
     {"vset-force-single-threaded-execution", kFlag, "no"},
 };
 
@@ -139,11 +140,13 @@ struct Refused {
 constexpr std::string_view kUseTaskset = "Choose processors with taskset or CPUAffinity.";
 
 constexpr Refused kRefused[] = {
+    {"aof-load-corrupt-tail-max-size", "0", "A corrupt log is never cut at start-up."},
     {"cluster-enabled", "no", "Perigee has no cluster mode."},
     {"enable-module-command", "no", "Perigee has no modules."},
     {"enable-protected-configs", "no", "Folders and file names never change at run time."},
     {"syslog-enabled", "no", "The log goes to logfile or to standard output."},
     {"hide-user-data-from-log", "no", "The log is not filtered."},
+    {"tls-auth-clients-user", "off", "A certificate never chooses the user."},
     {"locale-collate", "", "Strings are compared byte by byte."},
     {"oom-score-adj", "no", "Set the score with choom or OOMScoreAdjust."},
     {"bind-source-addr", "", "The system chooses the source address."},
