@@ -21,10 +21,12 @@ class CommandError : public std::exception {
   std::string text_;
 };
 
-// Throws a CommandError made of strings and integers.
+[[noreturn]] void throw_command_error(std::initializer_list<std::string_view> parts);
+
+// Throws a CommandError made of strings and integers. Each ends at its first NUL, as an echoed argument does in Redis.
 template <typename... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
-  throw CommandError(concat(parts...));
+  throw_command_error({std::string_view(detail::as_text(parts))...});
 }
 
 // The errors that several families of commands share.

@@ -62,17 +62,20 @@ enum class Group : uint8_t {
 
 // What a command does to a key. Each stands for the key-spec flags in its comment.
 enum class KeyAccess : uint8_t {
-  kInspects,      // RO: EXISTS, STRLEN
-  kReads,         // RO access: GET
-  kInserts,       // RW insert: LPUSH
-  kUpdates,       // RW update: HSET
-  kReadsUpdates,  // RW access update: INCR
-  kDeletes,       // RW delete: HDEL
-  kTakes,         // RW access delete: LPOP
-  kCreates,       // OW insert: SETNX
-  kOverwrites,    // OW update: MSET
-  kRemoves,       // RM delete: DEL
-  kNamesChannel,  // not_key: a shard channel
+  kInspects,        // RO: EXISTS, STRLEN
+  kReads,           // RO access: GET
+  kInserts,         // RW insert: LPUSH
+  kUpdates,         // RW update: HSET
+  kReadsUpdates,    // RW access update: INCR
+  kDeletes,         // RW delete: HDEL
+  kTakes,           // RW access delete: LPOP
+  kCreates,         // OW insert: SETNX
+  kOverwrites,      // OW update: MSET
+  kRemoves,         // RM delete: DEL
+  kReadsCaches,     // RW access: PFCOUNT
+  kReadsInserts,    // RW access insert: PFMERGE
+  kUpdatesDeletes,  // RW update delete: XACKDEL
+  kNamesChannel,    // not_key: a shard channel
 };
 
 using enum KeyAccess;

@@ -62,9 +62,10 @@ struct BitRangeArguments {
 
 void bitcount(Context& ctx, Args args) {
   const auto key = args.next();
-  if (args.remaining() == 1 || args.remaining() > 3) fail(errors::kSyntax);
+  if (args.remaining() > 3) fail(errors::kSyntax);
   BitRangeArguments wanted;
-  if (!args.done()) wanted = {args.next_integer(), args.next_integer()};
+  if (!args.done()) wanted.start = args.next_integer();
+  if (!args.done()) wanted.end = args.next_integer();
   wanted.parse_unit(args);
   const std::string_view bytes = ctx.db.read_string(key).value_or("");
   const auto range = wanted.clip(bytes);
@@ -150,7 +151,7 @@ constexpr Command kBitmapCommands[] = {
      .flags = kReadOnly,
      .keys = {key_at(1, kReads)},
      .run = bitcount,
-     .syntax = "key [start end [BYTE | BIT]]",
+     .syntax = "key [start [end [BYTE | BIT]]]",
      .summary = "Count the bits that are set."},
     {.name = "bitpos",
      .arity = -3,

@@ -153,6 +153,8 @@ void ltrim(Context& ctx, Args args) {
   auto list = ctx.db.write<List>(key);
   if (list.exists()) {
     const IndexRange kept = clip_range(start, stop, list.size());
+    // To WATCH and tracking, Redis counts even this as a change.
+    if (kept.count == list.size()) ctx.store().events.key_event(Event::Kind::kKeyChanged, ctx.db.index(), key);
     list.pop(ListEnd::kFront, kept.first);
     list.pop(ListEnd::kBack, list.size() - kept.count);
     list.notify(EventClass::kList, "ltrim");

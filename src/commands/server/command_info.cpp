@@ -174,9 +174,9 @@ void reply_syntax(Reply& reply, const std::vector<SyntaxNode>& nodes) {
 }  // namespace
 
 void reply_key_flags(Reply& reply, KeyAccess access) {
-  constexpr std::string_view kFlags[] = {"RO",        "RO access",        "RW insert", "RW update", "RW access update",
-                                         "RW delete", "RW access delete", "OW insert", "OW update", "RM delete",
-                                         "not_key"};
+  constexpr std::string_view kFlags[] = {
+      "RO",        "RO access", "RW insert", "RW update", "RW access update", "RW delete",        "RW access delete",
+      "OW insert", "OW update", "RM delete", "RW access", "RW access insert", "RW update delete", "not_key"};
   reply_status_set(reply, split(kFlags[static_cast<size_t>(access)], ' '));
 }
 

@@ -49,7 +49,7 @@ constexpr Command kClusterCommands[] = {
     cluster_row("cluster|nodes", 2, 0),
     cluster_row("cluster|replicas", 3),
     cluster_row("cluster|replicate", 3),
-    cluster_row("cluster|reset", -2),
+    cluster_row("cluster|reset", -2, kAdmin | kNoScript),
     cluster_row("cluster|saveconfig", 2),
     cluster_row("cluster|set-config-epoch", 3),
     cluster_row("cluster|setslot", -4),

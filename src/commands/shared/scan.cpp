@@ -23,6 +23,8 @@ void Scan::parse_options(Args args, Subject subject) {
     } else if (args.accept("NOVALUES")) {
       if (subject != kFields) fail("ERR NOVALUES option can only be used in HSCAN");
       without_values = true;
+    } else if (subject == kScoredMembers && args.accept("NOSCORES")) {
+      without_values = true;
     } else {
       fail(errors::kSyntax);
     }

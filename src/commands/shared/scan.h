@@ -19,7 +19,7 @@ namespace perigee {
 //   scan.add(member); }));
 class Scan {
  public:
-  enum Subject : uint8_t { kKeys, kFields, kMembers };
+  enum Subject : uint8_t { kKeys, kFields, kMembers, kScoredMembers };
 
   explicit Scan(std::string_view cursor_text);
   void parse_options(Args args, Subject subject);
@@ -32,7 +32,7 @@ class Scan {
   uint64_t cursor = 0;
   size_t count = 10;
   std::optional<std::string_view> type;  // of SCAN
-  bool without_values = false;           // of HSCAN
+  bool without_values = false;           // of HSCAN and ZSCAN
 
  private:
   std::optional<std::string_view> pattern_;

@@ -1,12 +1,11 @@
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include "commands/families.h"
 #include "commands/set/algebra.h"
+#include "commands/shared/arguments.h"
 #include "commands/shared/ranking.h"
 #include "commands/sort/sort_pattern.h"
-#include "commands/sorted_set/member_range.h"
 #include "engine/acl/acl.h"
 #include "store/key_writer.h"
 #include "types/list.h"
@@ -105,10 +104,7 @@ void weigh_items(Context& ctx, std::vector<SortItem>& items, SortOptions& option
   for (SortItem& item : items) {
     item.text = options.by ? options.by->lookup(ctx.db, item.element) : item.element;
     if (options.alphabetic || !item.text) continue;
-    const auto number = parse_loose_double(*item.text);
-    const bool overflowed = number && std::isinf(*number) && !parse_double(*item.text);
-    if (!number || overflowed) fail("ERR One or more scores can't be converted into double");
-    item.number = *number;
+    item.number = to_double(*item.text, "ERR One or more scores can't be converted into double");
   }
 }
 

@@ -5,7 +5,10 @@
 #include <string>
 
 namespace perigee {
+namespace {
 
+// A number as C's strtod reads it, which is how Redis reads range ends: it may be empty, begin with
+// spaces, or overflow. Nothing for NaN or for other text.
 std::optional<double> parse_loose_double(std::string_view text) {
   if (text == "-inf") return -HUGE_VAL;
   if (text == "+inf") return HUGE_VAL;
@@ -15,6 +18,8 @@ std::optional<double> parse_loose_double(std::string_view text) {
   const double value = std::strtod(terminated.c_str(), &end);
   return *end == '\0' && !std::isnan(value) ? std::optional(value) : std::nullopt;
 }
+
+}  // namespace
 
 MemberRange::MemberRange(RangeBy by, std::string_view from, std::string_view to, bool reversed)
     : by_(by), reversed_(reversed), from_(parse_end(from)), to_(parse_end(to)) {}

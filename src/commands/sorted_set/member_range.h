@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
 #include "commands/shared/arguments.h"
@@ -10,10 +9,6 @@
 namespace perigee {
 
 enum class RangeBy : uint8_t { kRank, kScore, kLex };
-
-// A number as C's strtod reads it, which is how Redis reads range ends and sort keys: it may be empty, begin with
-// spaces, or overflow. Nothing for NaN or for other text.
-std::optional<double> parse_loose_double(std::string_view text);
 
 // The two ends of a range in a sorted set, as a command gives them.
 class MemberRange {

@@ -96,11 +96,11 @@ void zscan(Context& ctx, Args args) {
   Scan scan(args.next());
   const SortedSet* const set = ctx.db.read<SortedSet>(key);
   if (set == nullptr) return scan.reply(ctx.reply, 0);
-  scan.parse_options(args, Scan::kMembers);
+  scan.parse_options(args, Scan::kScoredMembers);
   scan.reply(ctx.reply, set->scan(scan.cursor, scan.count, [&](std::string_view member, double score) {
     if (!scan.matches(member)) return;
     scan.add(member);
-    scan.add(double_text(score));
+    if (!scan.without_values) scan.add(double_text(score));
   }));
 }
 
@@ -188,7 +188,7 @@ constexpr Command kSortedSetCommands[] = {
      .flags = kReadOnly,
      .keys = {key_at(1, kReads)},
      .run = zscan,
-     .syntax = "key cursor [MATCH pattern] [COUNT count]",
+     .syntax = "key cursor [MATCH pattern] [COUNT count] [NOSCORES]",
      .summary = "Walk the members and scores of a sorted set, a few at a time."},
     {.name = "zrandmember",
      .arity = -2,

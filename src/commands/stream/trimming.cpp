@@ -21,9 +21,9 @@ void remove_references(Writer<Stream>& stream, StreamId id) {
 
 Removal remove_entry(Writer<Stream>& stream, StreamId id, References references) {
   if (references == References::kDelete) remove_references(stream, id);
+  if (references == References::kSpare && is_referenced(*stream.get(), id)) return Removal::kSpared;
   const auto place = stream.get()->locate(id);
   if (!place) return Removal::kMissing;
-  if (references == References::kSpare && is_referenced(*stream.get(), id)) return Removal::kSpared;
   stream.remove(*place, 1);
   return Removal::kRemoved;
 }

@@ -25,6 +25,8 @@ Categories categories_of(const CommandEntry& command) {
   };
   Categories categories = categories_of_group(command) | category_named(command.is(kFast) ? "fast" : "slow");
   for (const auto& [flags, category] : kImplied) categories |= command.is(flags) ? category : 0;
+  // It lacks the flag, which would hide it from MONITOR.
+  if (command.name == "lastsave" || command.name == "role") categories |= category_named("admin");
   // Being allowed to read is not being allowed to run scripts.
   if (command.is(kReadOnly) && command.group != Group::kScripting) categories |= category_named("read");
   return categories;

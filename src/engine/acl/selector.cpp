@@ -139,8 +139,9 @@ std::optional<Denial> Selector::check_channels(const CommandEntry& command, Argv
 }
 
 bool Selector::allows_key(std::string_view key, KeyAccess access) const {
-  const bool reads = access == kReads || access == kReadsUpdates || access == kTakes;
-  const bool writes = access != kReads && access != kInspects;
+  const bool only_reads = access == kReads || access == kReadsCaches;
+  const bool reads = only_reads || access == kReadsUpdates || access == kReadsInserts || access == kTakes;
+  const bool writes = !only_reads && access != kInspects;
   const uint8_t needed = (reads ? kMayRead : 0) | (writes ? kMayWrite : 0);
   return all_keys_ || std::any_of(keys_.begin(), keys_.end(), [&](const KeyPattern& pattern) {
            return (pattern.rights & needed) == needed && glob_matches(pattern.glob, key);
