@@ -23,6 +23,12 @@ void store(void* to, T value) {
   std::memcpy(to, &value, sizeof(T));
 }
 
+// Starts loading the cache line. GCC deletes calls to a function that does nothing else, unless it holds an asm.
+inline void prefetch_line(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 // memcpy that returns the end, and saves the call for the short strings that most requests are made of.
 inline char* copy_bytes(char* to, std::string_view bytes) {
   const char* const from = bytes.data();

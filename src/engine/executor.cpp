@@ -53,8 +53,8 @@ void Executor::prefetch(const Session& session, std::span<const Request> batch) 
   for (size_t i = 0; i < count; ++i) {
     entries[i] = table.guess(hashes[i]);
     // Most entries straddle two cache lines.
-    __builtin_prefetch(entries[i]);
-    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(entries[i]) + 56));
+    prefetch_line(entries[i]);
+    prefetch_line(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(entries[i]) + 56));
   }
   for (size_t i = 0; i < count; ++i) {
     if (entries[i] != nullptr) entries[i]->prefetch_value();

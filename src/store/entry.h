@@ -87,7 +87,7 @@ class alignas(8) Entry {
   void prefetch_value() const {
     if (!is_boxed()) return;
     const auto address = load<uintptr_t>(const_cast<Entry*>(this)->box());
-    for (const uintptr_t offset : {0, 64, 112}) __builtin_prefetch(reinterpret_cast<void*>(address + offset));
+    for (const uintptr_t offset : {0, 64, 112}) prefetch_line(reinterpret_cast<void*>(address + offset));
   }
 
  private:

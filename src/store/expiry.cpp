@@ -18,7 +18,7 @@ ActiveExpiry::Yield ActiveExpiry::sweep_segment(Database& db) {
   uint64_t& cursor = cursors_[static_cast<size_t>(db.index())];
   candidates_.clear();
   cursor = db.keyspace().table().scan_marked(cursor, [this](const Entry* entry) {
-    __builtin_prefetch(entry);
+    prefetch_line(entry);
     candidates_.push_back(entry);
   });
   Yield yield{.examined = candidates_.size()};

@@ -31,7 +31,7 @@ void HashIndex::visit_segment(const Segment& segment, const Visit& visit) {
   constexpr unsigned kLookahead = 2;
   for (unsigned i = 0; i < segment.bucket_count + kLookahead; ++i) {
     if (i < segment.bucket_count) {
-      visit_pointers(segment.buckets[i], [](uintptr_t pointer) { __builtin_prefetch(item_of(pointer)); });
+      visit_pointers(segment.buckets[i], [](uintptr_t pointer) { prefetch_line(item_of(pointer)); });
     }
     if (i >= kLookahead) visit_pointers(segment.buckets[i - kLookahead], visit);
   }

@@ -57,7 +57,7 @@ class HashIndex {
   void prefetch(uint64_t hash) const {
     if (size_ == 0) return;
     const Segment& segment = directory_[directory_index(position_of(hash))];
-    __builtin_prefetch(&segment.buckets[segment.home(position_of(hash))]);
+    prefetch_line(&segment.buckets[segment.home(position_of(hash))]);
   }
 
   // Items are aligned to two bytes at least. The caller knows that the key is absent, or that the item is present.

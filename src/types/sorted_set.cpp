@@ -104,7 +104,7 @@ struct SortedSet::Large {
     while (count > 0) {
       Member* batch[kBatch];
       const size_t size = std::min(count, kBatch);
-      for (size_t i = 0; i < size; ++i, reversed ? --item : ++item) __builtin_prefetch(batch[i] = item->node);
+      for (size_t i = 0; i < size; ++i, reversed ? --item : ++item) prefetch_line(batch[i] = item->node);
       for (size_t i = 0; i < size; ++i) visit(batch[i]);
       count -= size;
     }

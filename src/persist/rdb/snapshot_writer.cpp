@@ -69,8 +69,8 @@ void write_database(Encoder& out, const Database& db) {
     values.push(entry, write);
   };
   keyspace.table().for_each([&](const Entry* entry) {
-    __builtin_prefetch(entry);
-    __builtin_prefetch(reinterpret_cast<const char*>(entry) + 63);
+    prefetch_line(entry);
+    prefetch_line(reinterpret_cast<const char*>(entry) + 63);
     entries.push(entry, fetch_value);
   });
   entries.drain(fetch_value);
