@@ -65,6 +65,7 @@ void PubSub::send(const Subscribers& audience, std::initializer_list<std::string
 }
 
 void PubSub::deliver(Kind kind, std::string_view channel, std::string_view message) {
+  if (tap) tap(channel, message);
   for_each_audience(kind, channel, [&](const Subscribers& audience, const std::string* pattern) {
     if (pattern != nullptr) return send(audience, {"pmessage", *pattern, channel, message});
     send(audience, {kind == Kind::kShard ? "smessage" : "message", channel, message});
@@ -72,7 +73,7 @@ void PubSub::deliver(Kind kind, std::string_view channel, std::string_view messa
 }
 
 void PubSub::deliver_notification(const Event& event) {
-  if (by_session_.empty()) return;
+  if (by_session_.empty() && !tap) return;
   if (notifies_keyspace) deliver(Kind::kChannel, concat("__keyspace@", event.db, "__:", event.subject), event.detail);
   if (notifies_keyevent) deliver(Kind::kChannel, concat("__keyevent@", event.db, "__:", event.detail), event.subject);
 }

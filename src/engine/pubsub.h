@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <set>
@@ -37,6 +38,9 @@ class PubSub {
   void deliver_notification(const Event& event);
   bool notifies_keyspace = false;
   bool notifies_keyevent = false;
+
+  // Sees every message without being counted as a subscriber.
+  std::function<void(std::string_view channel, std::string_view message)> tap;
 
  private:
   using Names = std::array<StringSet, 3>;

@@ -33,6 +33,10 @@ class Link {
   virtual void wake() = 0;
   virtual Info info() const = 0;
 
+  // For the script debugger, which talks with its client in the middle of a command. Sends some of `output`, or else
+  // adds to `input`, waiting up to `wait_ms` for the chance. False if the client has gone, or has no socket.
+  virtual bool exchange(std::string& /*output*/, std::string& /*input*/, int /*wait_ms*/) { return false; }
+
  protected:
   ~Link() = default;
 };
@@ -71,8 +75,11 @@ class Session {
   static constexpr uint32_t kNoEvict = 1 << 6;
   static constexpr uint32_t kBlocked = 1 << 7;
   static constexpr uint32_t kWatchedKeyChanged = 1 << 8;
-  static constexpr uint32_t kClosing = 1 << 9;  // once its output has been sent
-  static constexpr uint32_t kKilled = 1 << 10;  // at once: see Engine::kill()
+  static constexpr uint32_t kClosing = 1 << 9;         // once its output has been sent
+  static constexpr uint32_t kKilled = 1 << 10;         // at once: see Engine::kill()
+  static constexpr uint32_t kDebugsInChild = 1 << 20;  // SCRIPT DEBUG YES
+  static constexpr uint32_t kDebugsInPlace = 1 << 21;  // SCRIPT DEBUG SYNC
+  static constexpr uint32_t kLentToChild = 1 << 22;    // another process is using its socket
 
   Session(Engine& engine, Link& transport, Role initial_role = Role::kClient);
   Session(const Session&) = delete;
@@ -84,7 +91,7 @@ class Session {
 
   // Its commands were committed elsewhere: they are never refused, and they expire and evict nothing.
   bool is_authoritative() const { return role >= Role::kPrimary; }
-  bool takes_commands() const { return !is(kBlocked | kClosing | kKilled); }
+  bool takes_commands() const { return !is(kBlocked | kClosing | kKilled | kLentToChild); }
   size_t memory() const;
 
   RespWriter reply;

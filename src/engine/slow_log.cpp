@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/digest.h"
 #include "engine/redaction.h"
 #include "engine/session.h"
 
@@ -15,6 +16,11 @@ std::vector<std::string> abridged_words(const Context& ctx, size_t most_words, s
   for (const auto word : Argv(all).first(shown)) {
     words.emplace_back(word.substr(0, longest_word));
     if (word.size() > longest_word) words.back() += concat("... (", word.size() - longest_word, " more bytes)");
+  }
+  // Many scripts begin alike.
+  if (words.size() > 1 && all[1].size() > longest_word &&
+      (ctx.command.name == "eval" || ctx.command.name == "eval_ro")) {
+    words[1] += concat(" script: ", sha1_hex(all[1]));
   }
   if (shown < all.size()) words.push_back(concat("... (", all.size() - shown, " more arguments)"));
   return words;

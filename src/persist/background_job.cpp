@@ -1,14 +1,12 @@
 #include "persist/background_job.h"
 
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <climits>
-#include <csignal>
 
-#include "base/scoped.h"
+#include "base/child_process.h"
 #include "engine/engine.h"
 #include "engine/slow_log.h"
 
@@ -18,41 +16,9 @@ namespace {
 // The child's report is this, or why it failed.
 constexpr std::string_view kJobSucceeded = "+";
 
-void close_descriptors(unsigned first, unsigned end) {
-  if (first >= end || ::close_range(first, end - 1, 0) == 0) return;
-  const auto limit = static_cast<unsigned>(std::min<int64_t>(end, ::sysconf(_SC_OPEN_MAX)));
-  for (unsigned descriptor = first; descriptor < limit; ++descriptor) ::close(static_cast<int>(descriptor));
-}
-
-// Or a closed connection would stay open, and a restarted server would find its port and its folder taken.
-void close_descriptors_except(std::vector<int> kept) {
-  std::sort(kept.begin(), kept.end());
-  unsigned first = STDERR_FILENO + 1;
-  for (const int descriptor : kept) {
-    close_descriptors(first, static_cast<unsigned>(descriptor));
-    first = std::max(first, static_cast<unsigned>(descriptor) + 1);
-  }
-  close_descriptors(first, UINT_MAX);
-}
-
-// The server's handlers would write to descriptors that the child has closed.
-void reset_child_signals() {
-  for (const int number : {SIGTERM, SIGINT}) std::signal(number, SIG_DFL);
-  for (const int number : {SIGHUP, SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
-  sigset_t none;
-  sigemptyset(&none);
-  ::sigprocmask(SIG_SETMASK, &none, nullptr);
-}
-
-[[noreturn]] void run_child(BackgroundJob::Task& task, const Descriptor& report, pid_t server) noexcept {
-  // An orphan must not go on writing in a folder that another server may have taken.
-  ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (::getppid() != server) ::_exit(1);
-  reset_child_signals();
-  task.descriptors.push_back(report.get());
-  close_descriptors_except(std::move(task.descriptors));
+int work_and_report(const BackgroundJob::Task& task, const Descriptor& report) {
   const std::string text = BackgroundJob::attempt(task.work).value_or(std::string(kJobSucceeded));
-  ::_exit(::write(report.get(), text.data(), std::min<size_t>(text.size(), PIPE_BUF)) > 0 ? 0 : 1);
+  return ::write(report.get(), text.data(), std::min<size_t>(text.size(), PIPE_BUF)) > 0 ? 0 : 1;
 }
 
 BackgroundJob::Outcome read_report(const Descriptor& report, int status) {
@@ -84,17 +50,9 @@ void BackgroundJob::start(Task task) {
 
 void BackgroundJob::fork_for(Task& task) {
   Pipe report = Pipe::open();
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &before);
-  const ScopeExit unblock([&] { ::pthread_sigmask(SIG_SETMASK, &before, nullptr); });
-
-  const pid_t server = ::getpid();
+  task.descriptors.push_back(report.writer.get());
   const int64_t start_us = monotonic_us();
-  const pid_t child = ::fork();
-  if (child == 0) run_child(task, report.writer, server);
-  if (child < 0) throw_errno("fork", "a child");
+  const pid_t child = start_child(task.descriptors, [&] { return work_and_report(task, report.writer); });
   ++fork_count;
   latest_fork_us = monotonic_us() - start_us;
   engine_.slow_log().record_spike("fork", latest_fork_us);
@@ -113,8 +71,7 @@ void BackgroundJob::poll() {
 
 void BackgroundJob::cancel() {
   if (!is_running()) return;
-  ::kill(child_, SIGKILL);
-  uninterrupted([this] { return ::waitpid(child_, nullptr, 0); });
+  end_child(child_);
   child_ = 0;
   report_ = Descriptor();
   done_ = nullptr;

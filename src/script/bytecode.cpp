@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include "base/bytes.h"
@@ -109,6 +110,12 @@ class DumpReader {
     return std::move(facts_);
   }
 
+  std::vector<int> list_lines() {
+    lines_.emplace();
+    read_function();
+    return std::move(*lines_);
+  }
+
  private:
   static constexpr size_t kHeaderSize = 12;
 
@@ -154,7 +161,8 @@ class DumpReader {
     function.constants.resize(read_count());
     for (std::string_view& constant : function.constants) constant = read_constant();
     for (size_t left = read_count(); left > 0; --left) read_function();
-    take(read_count() * sizeof(int));  // line numbers
+    const char* const line_numbers = take(read_count() * sizeof(int));
+    if (lines_) note_lines(function, line_numbers);
     function.locals_at = read_locals(function.code.size());
     for (size_t left = read_count(); left > 0; --left) read_string();  // the names of upvalues
     note_globals(function);
@@ -174,21 +182,39 @@ class DumpReader {
     }
   }
 
+  // Other jumps may bypass a jump, and the return that the compiler adds at the end may be out of reach.
+  void note_lines(const Prototype& function, const char* line_numbers) {
+    for (size_t at = 0; at + 1 < function.code.size(); ++at) {
+      if (function.code[at].op() != Op::kJump) lines_->push_back(load<int>(line_numbers + at * sizeof(int)));
+    }
+  }
+
   const char* next_;
   CodeFacts facts_;
+  std::optional<std::vector<int>> lines_;
 };
+
+// False for a function written in C, which has no bytecode.
+bool dump_function(lua_State* lua, lib::Scratch& dump) {
+  const lua_Writer append = [](lua_State* /*lua*/, const void* bytes, size_t size, void* out) {
+    static_cast<lib::Scratch*>(out)->append({static_cast<const char*>(bytes), size});
+    return 0;
+  };
+  return lua_dump(lua, append, &dump) == 0;
+}
 
 }  // namespace
 
 CodeFacts study_bytecode(lua_State* lua) {
   lib::Scratch dump(lua);
-  const lua_Writer append = [](lua_State* /*lua*/, const void* bytes, size_t size, void* out) {
-    static_cast<lib::Scratch*>(out)->append({static_cast<const char*>(bytes), size});
-    return 0;
-  };
-  // A function written in C has no bytecode.
-  if (lua_dump(lua, append, &dump) != 0) return {.assigns_globals = true};
+  if (!dump_function(lua, dump)) return {.assigns_globals = true};
   return DumpReader(dump.view()).study();
+}
+
+std::vector<int> lines_with_code(lua_State* lua) {
+  lib::Scratch dump(lua);
+  if (!dump_function(lua, dump)) return {};
+  return DumpReader(dump.view()).list_lines();
 }
 
 }  // namespace perigee::script

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "base/string_map.h"
 #include "script/lua.h"
@@ -25,5 +26,7 @@ struct CodeFacts {
 
 // For the function on top of the stack, which stays there.
 CodeFacts study_bytecode(lua_State* lua);
+// Likewise: the lines at which a line hook can fire, in no order and with repeats.
+std::vector<int> lines_with_code(lua_State* lua);
 
 }  // namespace perigee::script

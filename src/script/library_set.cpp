@@ -27,7 +27,8 @@ const LibrarySet::Entry* LibrarySet::find(std::string_view name) const {
 
 std::vector<Function> LibrarySet::run_body(std::string_view source, const Context* caller) {
   const Header header = parse_library_header(source);
-  const Program body{.kind = Program::Kind::kLibrary, .id = header.name, .name = header.name};
+  const Program body{
+      .kind = Program::Kind::kLibrary, .id = header.name, .name = header.name, .observer = body_observer};
   return vm_.use([&](Vm& vm) { return vm.load_library(body, header.code, caller); });
 }
 

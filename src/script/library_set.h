@@ -46,6 +46,9 @@ class LibrarySet {
   size_t bytes() const { return bytes_; }
   const LazyVm& vm() const { return vm_; }
 
+  // Watches the body of each library that loads.
+  Observer* body_observer = nullptr;
+
  private:
   struct IgnoringCase {
     size_t operator()(std::string_view name) const noexcept;

@@ -14,6 +14,9 @@ struct lua_State;
 
 namespace perigee::script {
 
+class Observer;
+class Profile;
+
 // What a script's first line or a function's registration declares.
 using ProgramFlags = uint8_t;
 inline constexpr ProgramFlags kNoWrites = 1 << 0;
@@ -80,9 +83,12 @@ struct Program {
   Kind kind = Kind::kScript;
   ProgramFlags flags = 0;
   Compiled compiled;
-  std::string id;    // as errors give it: a script's digest, or a function's name
-  std::string name;  // for people
+  std::string id;                 // as errors give it: a script's digest, or a function's name
+  std::string name;               // for people
+  bool name_is_declared = false;  // or else it is a line of the script's text
   ProgramStats stats;
+  Observer* observer = nullptr;
+  std::shared_ptr<Profile> profile;  // from the last SCRIPT PROFILE START
 
   // For the log: `script "reserve" (digest)`, `function "add"`.
   std::string describe() const;

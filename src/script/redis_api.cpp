@@ -106,11 +106,15 @@ int api_replicate_commands(lua_State* lua) {
 
 // These two are for a debugger. Without one, breakpoint() says that it did not stop, and debug() shows nothing.
 int api_breakpoint(lua_State* lua) {
-  lua_pushboolean(lua, 0);
+  Observer* const observer = Supervisor::of(lua).task()->observer;
+  lua_pushboolean(lua, observer != nullptr && observer->on_breakpoint() ? 1 : 0);
   return 1;
 }
 
-int api_debug(lua_State* /*lua*/) { return 0; }
+int api_debug(lua_State* lua) {
+  if (Observer* const observer = Supervisor::of(lua).task()->observer) observer->on_debug(lua);
+  return 0;
+}
 
 void add_api_functions(lua_State* lua, Bridge& bridge, std::initializer_list<luaL_Reg> functions) {
   lua_pushlightuserdata(lua, &bridge);

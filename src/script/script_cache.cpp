@@ -44,6 +44,7 @@ Script& ScriptCache::insert(std::string_view source, const Context* caller) {
   Header header = parse_script_header(script.source);
   script.flags = header.flags;
   script.name = std::move(header.name);
+  script.name_is_declared = header.name_is_declared;
   script.code = header.code;
   script.id = sha1_hex(source);
   script.place = staged.begin();

@@ -55,6 +55,7 @@ Header parse_script_header(std::string_view source) {
       fail("ERR Unknown lua shebang option: ", word);
     }
   }
+  header.name_is_declared = !header.name.empty();
   if (header.name.empty()) header.name = first_line_of_text(header.code);
   return header;
 }

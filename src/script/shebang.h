@@ -13,6 +13,7 @@ struct Header {
   std::string name;
   // What is left for Lua, with each line at its own number.
   std::string_view code;
+  bool name_is_declared = false;
 };
 
 // A script that gives no name is named by its first line of text.

@@ -50,8 +50,10 @@ void Supervisor::begin(const Task& task) {
   stop_cause_ = StopCause::kNone;
   memory_limit_ = settings_.memory_limit != 0 ? static_cast<size_t>(settings_.memory_limit) : SIZE_MAX;
   collect_at_ = memory_limit_ - memory_limit_ / 4;
-  if (task.observer != nullptr) [[unlikely]]
-    observe(LUA_MASKLINE);
+  if (task.observer != nullptr) [[unlikely]] {
+    observe(task.observer->events());
+    task.observer->on_begin();
+  }
   watchdog_.watch(++run_id_);
   started_at_ = Stopwatch::now();
 }
@@ -65,8 +67,10 @@ Stopwatch::Ticks Supervisor::end() {
   }
   if (collector_is_tuned_) [[unlikely]]
     reset_collector();
-  if (task_->observer != nullptr) [[unlikely]]
+  if (task_->observer != nullptr) [[unlikely]] {
+    task_->observer->on_end();
     observe(0);
+  }
   task_ = nullptr;
   is_busy_ = false;
   memory_limit_ = collect_at_ = SIZE_MAX;
@@ -95,6 +99,7 @@ void Supervisor::raise_stop(lua_State* lua, StopCause cause) {
 std::string Supervisor::stop_error(const Task& task) const {
   switch (stop_cause_) {
     case StopCause::kKilled: return "ERR Script killed by user with SCRIPT KILL...";
+    case StopCause::kAborted: return "ERR script aborted for user request";
     case StopCause::kShutdown: return "ERR Script stopped and rolled back: the server is shutting down.";
     case StopCause::kReplyDepth: return "ERR reached lua stack limit";
     case StopCause::kTime:
@@ -129,7 +134,13 @@ void Supervisor::watch_coroutine(lua_State* coroutine) const {
 
 void Supervisor::hook(lua_State* lua, lua_Debug* frame) {
   Supervisor& self = of(lua);
-  if (frame->event == LUA_HOOKLINE && self.task_->observer != nullptr) self.task_->observer->on_line(lua, *frame);
+  if (frame->event != LUA_HOOKCOUNT) {
+    // A library may keep a coroutine, and with it a hook, from one run to the next.
+    Observer* const observer = self.task_->observer;
+    if (observer != nullptr && frame->event == LUA_HOOKRET) observer->on_return(lua, *frame);
+    if (frame->event != LUA_HOOKLINE) return;
+    if (observer != nullptr) observer->on_line(lua, *frame);
+  }
   if (self.alerted() || (frame->event == LUA_HOOKCOUNT && lua == self.state_.get())) self.attend(lua);
 }
 
@@ -159,7 +170,8 @@ void Supervisor::review_time(bool may_serve_clients) {
   disarm();
   if (task_ == nullptr) return;
   const int64_t elapsed = elapsed_ms();
-  if (task_->time_limit_ms != 0 && elapsed >= task_->time_limit_ms) return stop(StopCause::kTime);
+  const int64_t paused = task_->observer != nullptr ? task_->observer->paused_ms() : 0;
+  if (task_->time_limit_ms != 0 && elapsed - paused >= task_->time_limit_ms) return stop(StopCause::kTime);
   const int64_t threshold = settings_.busy_threshold_ms;
   if (may_serve_clients && task_->caller != nullptr && threshold != 0 && elapsed >= threshold) serve_other_clients();
 }
@@ -172,7 +184,8 @@ void Supervisor::serve_other_clients() {
                                " KILL stops it and undoes its writes."));
   }
   // Every client sees this, so it shows none of the script's text.
-  engine_.executor.serve_while_busy(concat(busy_error(program.kind), " script: ", program.id));
+  engine_.executor.serve_while_busy(concat(busy_error(program.kind), " script: ", program.id,
+                                           program.name_is_declared ? " " + quote(program.name) : ""));
 }
 
 // The journal's record of a new value is small, whatever the size of the value. What has only moved from the keyspace

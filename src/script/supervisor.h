@@ -29,7 +29,7 @@ struct ScriptSettings {
   bool rollback_on_error = false;
 };
 
-enum class StopCause : uint8_t { kNone, kKilled, kShutdown, kTime, kMemory, kReplyDepth };
+enum class StopCause : uint8_t { kNone, kKilled, kAborted, kShutdown, kTime, kMemory, kReplyDepth };
 
 // One stretch of work: compiling a program, or running it.
 struct Task {

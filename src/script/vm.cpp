@@ -142,20 +142,21 @@ std::vector<Function> Vm::load_library(const Program& library, std::string_view 
   const bool is_new = caller != nullptr && !caller->session.is_authoritative();
   bool compiled = true;
   registrar_.open();
-  perform({library, nullptr, is_new ? kLibraryLoadLimitMs : settings_.time_limit_ms}, [&](lua_State* lua) {
-    compiled = compile(lua, code, "@user_function");
-    if (!compiled) {
-      error_ = {lua_tostring(lua, -1)};
-      return;
-    }
-    const CodeFacts facts = study_bytecode(lua);
-    // Its functions inherit this table, which stays empty until the body has run.
-    push_library_globals(lua);
-    give_environment(lua);
-    lua_insert(lua, -2);
-    lua_call(lua, 0, 0);
-    sandbox_->furnish(lua, facts);
-  });
+  perform({library, nullptr, is_new ? kLibraryLoadLimitMs : settings_.time_limit_ms, library.observer},
+          [&](lua_State* lua) {
+            compiled = compile(lua, code, "@user_function");
+            if (!compiled) {
+              error_ = {lua_tostring(lua, -1)};
+              return;
+            }
+            const CodeFacts facts = study_bytecode(lua);
+            // Its functions inherit this table, which stays empty until the body has run.
+            push_library_globals(lua);
+            give_environment(lua);
+            lua_insert(lua, -2);
+            lua_call(lua, 0, 0);
+            sandbox_->furnish(lua, facts);
+          });
   std::vector<Function> functions = registrar_.close();
   if (error_) fail(compiled ? "ERR Error registering functions: " : "ERR Error compiling function: ", error_->message);
   if (functions.empty()) fail("ERR No functions registered");
@@ -203,7 +204,7 @@ void Vm::run(Program& program, const Invocation& invocation, Context& ctx) {
   store.begin();
   bridge_.begin(ctx, program.flags);
   const Stopwatch::Ticks took =
-      perform({program, &ctx, settings_.time_limit_ms, invocation.observer}, [&](lua_State* lua) {
+      perform({program, &ctx, settings_.time_limit_ms, program.observer}, [&](lua_State* lua) {
         program.kind == Program::Kind::kScript ? call_script(lua, program.compiled, invocation)
                                                : call_function(lua, program.compiled, invocation);
         if (auto error = write_result(lua, supervisor_, ctx, bridge_.protocol().resp3())) error_ = std::move(error);
@@ -216,9 +217,10 @@ void Vm::run(Program& program, const Invocation& invocation, Context& ctx) {
   stats.total_ticks += took;
   stats.worst_ticks = std::max(stats.worst_ticks, took);
   if (!error_) [[likely]]
-    return store.commit();
+    return invocation.is_dry_run ? store.rollback() : store.commit();
 
-  const bool rolls_back = supervisor_.stopped() || bridge_.rolls_back_on_error || settings_.rollback_on_error;
+  const bool rolls_back =
+      supervisor_.stopped() || invocation.is_dry_run || bridge_.rolls_back_on_error || settings_.rollback_on_error;
   rolls_back ? store.rollback() : store.commit();
   stats.rollbacks += rolls_back ? 1 : 0;
   reply.rewind(reply_start);

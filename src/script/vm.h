@@ -17,7 +17,7 @@ namespace perigee::script {
 struct Invocation {
   Argv keys;
   Argv arguments;
-  Observer* observer = nullptr;
+  bool is_dry_run = false;  // rolled back however it ends
 };
 
 // A sandboxed Lua state that compiles programs and runs them. No Lua error leaves it.

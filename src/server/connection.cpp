@@ -1,5 +1,7 @@
 #include "server/connection.h"
 
+#include <poll.h>
+
 #include "base/scoped.h"
 #include "server/network.h"
 
@@ -53,8 +55,20 @@ Link::Info Connection::info() const {
           .input_capacity = input_.capacity()};
 }
 
+bool Connection::exchange(std::string& output, std::string& input, int wait_ms) {
+  char room[4096];
+  const auto [status, bytes] = output.empty() ? transport_.read(room) : transport_.write(output);
+  if (status == Transport::Status::kMoved) {
+    output.empty() ? input.append(room, bytes) : output.erase(0, bytes);
+  } else if (status != Transport::Status::kClosed) {
+    pollfd wanted{transport_.descriptor(), status == Transport::Status::kNeedsRoom ? short{POLLOUT} : short{POLLIN}};
+    ::poll(&wanted, 1, wait_ms);
+  }
+  return status != Transport::Status::kClosed;
+}
+
 void Connection::await_input() {
-  if (closed_ || input_ended_ || std::exchange(awaiting_input_, true)) return;
+  if (closed_ || input_ended_ || session_.is(Session::kLentToChild) || std::exchange(awaiting_input_, true)) return;
   // The cheap wait is for a busy client, whose leaving can go unnoticed until the next review. A blocked one's cannot.
   if (recent_reads_ >= kReadsOfBusyClient && drained_ && !session_.is(Session::kBlocked)) {
     return edge_wait_.start(transport_.socket(), shared_from_this());
@@ -87,6 +101,7 @@ void Connection::on_readable() {
 }
 
 void Connection::read_input() {
+  if (session_.is(Session::kLentToChild)) return;
   network_.buffers.lend(input_);
   do {
     // A long string gets larger reads as it arrives, never for its declared length alone.
@@ -296,8 +311,9 @@ void Connection::review(int64_t now_ms) {
     input_ = std::move(fitted);
   }
   const int64_t idle_limit_ms = network_.limits.idle_seconds * 1000;
-  const bool may_idle = session_.role != Session::Role::kClient ||
-                        session_.is(Session::kBlocked | Session::kSubscribed | Session::kMonitoring);
+  const bool may_idle =
+      session_.role != Session::Role::kClient ||
+      session_.is(Session::kBlocked | Session::kSubscribed | Session::kMonitoring | Session::kLentToChild);
   if (idle_limit_ms != 0 && !may_idle && now_ms - session_.active_at_ms > idle_limit_ms) return close();
   if (!session_.reply.buffer().empty() && is_over_output_limit()) drop("its output passed client-output-buffer-limit");
 }

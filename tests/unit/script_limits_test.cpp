@@ -207,6 +207,7 @@ class RecordingObserver final : public script::Observer {
  public:
   std::string seen;
 
+  int events() const override { return LUA_MASKLINE; }
   void on_line(lua_State* /*lua*/, lua_Debug& frame) override { seen += concat(frame.currentline, " "); }
   void before_call(lua_State* /*lua*/, Argv argv) override { seen += concat(argv[0], "="); }
   void after_call(lua_State* lua, Argv /*argv*/) override { seen += concat(lua_tointeger(lua, -1), " "); }
@@ -220,7 +221,10 @@ TEST(ScriptObserver, SeesTheLinesAndCallsOfItsOwnRunOnly) {
   Context ctx{engine, session, engine.store.database(0), session.reply, *engine.commands.find("eval"), {}};
   script::ScriptCache& cache = scripting_of(server).scripts;
   RecordingObserver observer;
-  cache.run(cache.add(source, false, &ctx), {.observer = &observer}, ctx);
+  script::Script& script = cache.add(source, false, &ctx);
+  script.observer = &observer;
+  cache.run(script, {}, ctx);
+  script.observer = nullptr;
   EXPECT_EQ(server.run(""), "nil");
   server.call({"EVAL", source, "0"});
   EXPECT_EQ(observer.seen, "1 INCR=1 2 3 2 3 3 DECR=0 ");
