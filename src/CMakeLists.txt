@@ -12,6 +12,16 @@ perigee_layer(server LAYERS script persist LIBRARIES OpenSSL::SSL)
 target_compile_definitions(perigee_base PRIVATE PERIGEE_VERSION="${PROJECT_VERSION}")
 target_include_directories(perigee_script SYSTEM PRIVATE ${PERIGEE_LUA_INCLUDE})
 
+# The test framework is written in Lua. Each file becomes a string literal to include.
+file(GLOB framework CONFIGURE_DEPENDS script/workbench/testing/*.lua)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${framework})
+foreach(path IN LISTS framework)
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} text)
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"lua(@text@)lua\"" @ONLY)
+endforeach()
+target_include_directories(perigee_script PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+
 get_property(layers GLOBAL PROPERTY PERIGEE_LAYERS)
 get_property(libraries GLOBAL PROPERTY PERIGEE_LIBRARIES)
 list(TRANSFORM layers REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)

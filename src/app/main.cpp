@@ -6,6 +6,7 @@
 
 #include "app/process.h"
 #include "app/reference.h"
+#include "app/test_command.h"
 #include "base/version.h"
 #include "engine/config_file.h"
 #include "server/instance.h"
@@ -17,6 +18,7 @@ int print(const std::string& text) { return std::fputs(text.c_str(), stdout) >= 
 
 constexpr std::string_view kUsage =
     R"(Usage: perigee [file] [--setting value ...]   Run a server. The file is a redis.conf.
+       perigee test [option ...] [path ...]   Run tests of Lua scripts. See perigee test --help.
        perigee docs <commands | settings>     Print a reference in Markdown.
        perigee --version | --help
 
@@ -37,6 +39,7 @@ std::string reference_page(Engine& engine, const std::vector<std::string>& argum
 int run_program(const std::vector<std::string>& arguments) {
   const std::string first = arguments.empty() ? "" : arguments[0];
   if (first == "--version" || first == "-v") return print(concat("Perigee ", perigee_version(), "\n"));
+  if (first == "test") return run_test_command(std::span(arguments).subspan(1));
 
   Instance instance;
   Process& process = instance.core().emplace<Process>(instance);

@@ -10,7 +10,13 @@
 namespace perigee::script {
 namespace {
 
-// Whole numbers never get an exponent, so that 1e6 is still an integer to a command.
+std::string_view argument_error(int count) {
+  return count == 0 ? "ERR Please specify at least one argument for this redis lib call"
+                    : "ERR Lua redis lib command arguments must be strings or integers";
+}
+
+}  // namespace
+
 NumberText argument_text(double number) {
   if (std::abs(number) <= 0x1p62 && number == static_cast<double>(static_cast<int64_t>(number))) {
     return integer_text(static_cast<int64_t>(number));
@@ -18,13 +24,6 @@ NumberText argument_text(double number) {
   if (std::isnan(number) && std::signbit(number)) return {"-nan", 4};
   return double_text(number);
 }
-
-std::string_view argument_error(int count) {
-  return count == 0 ? "ERR Please specify at least one argument for this redis lib call"
-                    : "ERR Lua redis lib command arguments must be strings or integers";
-}
-
-}  // namespace
 
 void raise_reply(lua_State* lua, std::string_view text) {
   push(lua, text);

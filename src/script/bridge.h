@@ -8,6 +8,9 @@
 
 namespace perigee::script {
 
+// A number as a command gets it. Whole ones never get an exponent, so that 1e6 is still an integer.
+NumberText argument_text(double number);
+
 // Raises {err = text}, which reaches the client as it is, with its own code and no position before it.
 [[noreturn]] void raise_reply(lua_State* lua, std::string_view text);
 

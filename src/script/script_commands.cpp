@@ -1,11 +1,10 @@
 #include "engine/engine.h"
 #include "script/scripting.h"
 #include "script/shebang.h"
+#include "script/workbench/commands.h"
 
 namespace perigee::script {
 namespace {
-
-constexpr std::string_view kNoSuchScript = "NOSCRIPT No matching script. Please use EVAL.";
 
 ScriptCache& cache_of(const Context& ctx) { return ctx.owner<Scripting>().scripts; }
 
@@ -24,11 +23,15 @@ void keep_script(const Context& ctx, Script& script) {
 void eval(Context& ctx, Args args) {
   const std::string_view source = args.next();
   const Invocation invocation = read_invocation(args, errors::kNotInteger);
+  if (ctx.session.is(DebugSessions::kAnyMode)) [[unlikely]]
+    return ctx.owner<Scripting>().debug_sessions.run(ctx, source, invocation);
   ScriptCache& cache = cache_of(ctx);
   cache.run(cache.add(source, false, &ctx), invocation, ctx);
 }
 
 void evalsha(Context& ctx, Args args) {
+  if (ctx.session.is(DebugSessions::kAnyMode)) [[unlikely]]
+    return ctx.error("ERR Please use EVAL instead of EVALSHA for debugging");
   const std::string_view digest = args.next();
   if (digest.size() != ScriptCache::kDigestLength) return ctx.error(kNoSuchScript);
   const Invocation invocation = read_invocation(args, errors::kNotInteger);
@@ -115,6 +118,12 @@ constexpr Command kScriptCommands[] = {
      .summary = "Run a cached script that may not write, by its digest.",
      .flags_for = evalsha_flags},
     {.name = "script", .arity = -2, .summary = "Manage scripts."},
+    {.name = "script|debug",
+     .arity = 3,
+     .flags = kNoScript,
+     .run = script_debug,
+     .syntax = "<YES | SYNC | NO>",
+     .summary = "Run this client's next EVAL in the debugger: on a copy of the data, or with SYNC on the data itself."},
     {.name = "script|exists",
      .arity = -3,
      .flags = kNoScript,
@@ -132,18 +141,42 @@ constexpr Command kScriptCommands[] = {
      .flags = kNoScript | kStale | kAllowBusy,
      .run = script_kill,
      .summary = "Stop the running script and undo its writes."},
+    {.name = "script|list",
+     .arity = -2,
+     .flags = kAdmin | kNoScript | kStale | kAllowBusy,
+     .run = script_list,
+     .syntax = "[name]",
+     .summary = "Give a line of statistics for each script and function, the costliest first."},
     {.name = "script|load",
      .arity = 3,
      .flags = kNoScript | kStale | kMayReplicate,
      .run = script_load,
      .syntax = "script",
      .summary = "Compile a script, keep it, and give its digest."},
+    {.name = "script|profile",
+     .arity = -4,
+     .flags = kAdmin | kNoScript | kStale,
+     .run = script_profile,
+     .syntax = "<START | REPORT | STOP> name [TEXT]",
+     .summary = "Time each line of a script or a function as clients call it."},
     {.name = "script|show",
      .arity = 3,
      .flags = kNoScript,
      .run = script_show,
      .syntax = "sha1",
      .summary = "Give the source of a cached script."},
+    {.name = "script|stats",
+     .arity = -2,
+     .flags = kAdmin | kNoScript | kStale | kAllowBusy,
+     .run = script_stats,
+     .syntax = "[name]",
+     .summary = "Give the statistics, last error and traceback of each script and function, the costliest first."},
+    {.name = "script|trace",
+     .arity = -5,
+     .flags = kRunnerFlags,
+     .run = script_trace,
+     .syntax = "[TEXT] <EVAL | EVALSHA | FCALL> script numkeys [key ...] [arg ...]",
+     .summary = "Run a script or a function, list the commands that it called, and undo it."},
 };
 
 }  // namespace

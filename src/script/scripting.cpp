@@ -6,6 +6,8 @@
 #include "engine/session.h"
 #include "engine/settings.h"
 #include "script/service.h"
+#include "script/workbench/isolation.h"
+#include "script/workbench/programs.h"
 
 namespace perigee {
 
@@ -13,7 +15,8 @@ std::unique_ptr<Service> make_scripting(Engine& engine) { return std::make_uniqu
 
 namespace script {
 
-Scripting::Scripting(Engine& engine) : scripts(engine, settings), functions(engine, settings), engine_(engine) {
+Scripting::Scripting(Engine& engine)
+    : scripts(engine, settings), functions(engine, settings), debug_sessions(engine), engine_(engine) {
   engine.scripts = this;
   add_script_commands(engine.commands, *this);
   add_function_commands(engine.commands, *this);
@@ -62,8 +65,8 @@ void Scripting::add_info() {
 }
 
 Supervisor* Scripting::running() const {
-  Supervisor* const script = scripts.vm().running();
-  return script != nullptr ? script : functions.vm().running();
+  Supervisor* const script = (isolation != nullptr ? isolation->scripts : scripts).vm().running();
+  return script != nullptr ? script : (isolation != nullptr ? isolation->functions : functions).vm().running();
 }
 
 void Scripting::kill(Context& ctx, Program::Kind kind) const {
@@ -82,13 +85,17 @@ void Scripting::kill(Context& ctx, Program::Kind kind) const {
 void Scripting::tick() {
   scripts.tick();
   functions.tick();
+  debug_sessions.tick();
 }
 
 void Scripting::interrupt() {
   if (Supervisor* const supervisor = running()) supervisor->stop(StopCause::kShutdown);
 }
 
-void Scripting::reset_statistics() { scripts.evictions = 0; }
+void Scripting::reset_statistics() {
+  scripts.evictions = 0;
+  for (const StoredProgram& stored : stored_programs(*this)) stored.program->stats = {};
+}
 
 // As on Redis, Lua's heaps are left out: their garbage must not cause keys to be evicted.
 size_t Scripting::memory() const { return scripts.bytes() + functions.bytes(); }

@@ -4,8 +4,11 @@
 #include "engine/service.h"
 #include "script/library_set.h"
 #include "script/script_cache.h"
+#include "script/workbench/debugger/debug_sessions.h"
 
 namespace perigee::script {
+
+struct Isolation;
 
 // The owner of the scripting commands.
 class Scripting final : public Service, public ScriptCatalog {
@@ -16,6 +19,8 @@ class Scripting final : public Service, public ScriptCatalog {
   ScriptSettings settings;
   ScriptCache scripts;
   LibrarySet functions;
+  const Isolation* isolation = nullptr;  // during a trace or a debugging session
+  DebugSessions debug_sessions;
 
   // Null unless a program is running. Only a command that is allowed while the server is busy can see one.
   Supervisor* running() const;
@@ -39,6 +44,7 @@ class Scripting final : public Service, public ScriptCatalog {
   Engine& engine_;
 };
 
+inline constexpr std::string_view kNoSuchScript = "NOSCRIPT No matching script. Please use EVAL.";
 inline constexpr CommandFlags kRunnerFlags = kNoScript | kStale | kSkipMonitor | kRunsScript;
 
 // Reads what follows the name of a script or a function. `error` is for a count that is not an integer.

@@ -48,7 +48,7 @@ void publish(Context& ctx, Args args) {
   const auto channel = args.next();
   Store& store = ctx.store();
   const size_t receivers = ctx.engine.pubsub().count_receivers(kKind, channel);
-  if (receivers != 0)
+  if (receivers != 0 || ctx.engine.pubsub().tap)
     store.events.push(
         {kKind == kByShard ? Event::Kind::kShardMessage : Event::Kind::kMessage, 0, channel, args.next()});
   // Replicas have subscribers of their own, but a message is not data for the log.
