@@ -1,6 +1,6 @@
 #pragma once
 
-#include "resp/argv.h"
+#include "script/invocation.h"
 #include "script/supervisor.h"
 
 namespace perigee::script {
@@ -10,27 +10,31 @@ namespace perigee::script {
 class ArgumentTable {
  public:
   // Needs a protected call.
-  explicit ArgumentTable(Supervisor& supervisor);
+  ArgumentTable(Supervisor& supervisor, WordList list);
 
   void push_new(lua_State* lua, Argv words) const;
   void push_shared(lua_State* lua) const { lua_rawgeti(lua, LUA_REGISTRYINDEX, shared_.slot()); }
-  void push_refilled(lua_State* lua, Argv words);
+  // Only the `seen` words become strings. The rest get stand-ins, which are the same from call to call.
+  void refill(lua_State* lua, Argv words, ElementSet seen) {
+    if ((seen | strings_) != 0 || words.size() != length_) store_words(lua, words, seen);
+  }
 
   // After a run: lets go of what the shared table holds, if that is much.
   void trim(lua_State* lua) {
     if (held_bytes_ > kMostHeldBytes) [[unlikely]]
-      clear(lua);
+      refill(lua, {}, 0);
   }
 
  private:
   static constexpr size_t kMostHeldBytes = size_t{16} * 1024;
 
-  size_t fill(lua_State* lua, Argv words) const;
-  void clear(lua_State* lua);
+  void store_words(lua_State* lua, Argv words, ElementSet seen);
 
   Supervisor& supervisor_;
+  WordList list_;
   Anchor shared_;
   size_t length_ = 0;
+  ElementSet strings_ = 0;  // the elements that may be something other than their stand-ins
   size_t held_bytes_ = 0;
 };
 

@@ -32,8 +32,9 @@ void raise_reply(lua_State* lua, std::string_view text) {
   __builtin_unreachable();
 }
 
-void Bridge::begin(Context& caller, ProgramFlags flags) {
+void Bridge::begin(Context& caller, ProgramFlags flags, const Invocation& invocation) {
   caller_ = &caller;
+  invocation_ = &invocation;
   const bool only_reads = (flags & kNoWrites) != 0 || caller.command.is(kReadOnly);
   forbidden_ = only_reads ? kNoScript | kWrite | kMayReplicate : kNoScript;
   waived_ = (flags & kAllowOom) != 0 ? kDenyOom : 0;
@@ -55,6 +56,9 @@ inline Argv Bridge::read_arguments(lua_State* lua, int count) {
       words_[i] = to_view(lua, i + 1);
     } else if (type == LUA_TNUMBER) {
       words_[i] = numbers_[i] = argument_text(lua_tonumber(lua, i + 1));
+    } else if (const auto* word =
+                   type == LUA_TLIGHTUSERDATA ? invocation_->word_behind(lua_touserdata(lua, i + 1)) : nullptr) {
+      words_[i] = *word;
     } else {
       return {};
     }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/context.h"
+#include "script/invocation.h"
 #include "script/lua_reply.h"
 #include "script/supervisor.h"
 
@@ -22,7 +23,7 @@ class Bridge {
   // For a function whose first upvalue is the bridge.
   static Bridge& of(lua_State* lua) { return *static_cast<Bridge*>(lua_touserdata(lua, lua_upvalueindex(1))); }
 
-  void begin(Context& caller, ProgramFlags flags);
+  void begin(Context& caller, ProgramFlags flags, const Invocation& invocation);
 
   // redis.call and redis.pcall: runs the command on the stack and pushes its reply. False if that is an error.
   bool call(lua_State* lua);
@@ -45,6 +46,7 @@ class Bridge {
   Supervisor& supervisor_;
   LuaReply reply_;
   Context* caller_ = nullptr;
+  const Invocation* invocation_ = nullptr;
   CommandFlags forbidden_ = 0;
   // Flags by which the server's conditions no longer refuse a command.
   CommandFlags waived_ = 0;

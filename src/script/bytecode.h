@@ -8,7 +8,7 @@
 #include "script/program.h"
 
 // Proves from a function's bytecode what it can do with the tables that it is given. Where there is no proof, the
-// answer is TableUse::kAny.
+// answer is kAnyUse.
 namespace perigee::script {
 
 struct CodeFacts {
@@ -16,11 +16,11 @@ struct CodeFacts {
   bool assigns_globals = false;
   StringMap<TableUse> globals;
   // Its own first two.
-  TableUse parameters[2] = {TableUse::kAny, TableUse::kAny};
+  TableUse parameters[2] = {kAnyUse, kAnyUse};
 
   TableUse use_of(std::string_view global) const {
     const auto found = globals.find(global);
-    return found != globals.end() ? found->second : TableUse::kNone;
+    return found != globals.end() ? found->second : TableUse();
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -34,12 +35,27 @@ std::optional<ProgramFlags> parse_program_flag(std::string_view name);
 // What the flags of EVAL or FCALL become for a program that declares these.
 CommandFlags flags_of_call(CommandFlags command, ProgramFlags declared);
 
+// Elements of an array, a bit for each from the first. The last bit stands for all the rest.
+using ElementSet = uint64_t;
+inline constexpr ElementSet kAllElements = ~ElementSet{0};
+constexpr ElementSet element_bit(size_t position) { return ElementSet{1} << std::min<size_t>(position, 63); }
+
 // What compiled code can do with a table that it is given.
-enum class TableUse : uint8_t {
-  kNone,
-  kLooksUp,  // only indexes it or takes its length
-  kAny,      // may change it, or hand it on
+struct TableUse {
+  enum Kind : uint8_t {
+    kNone,
+    kLooksUp,  // only indexes it or takes its length
+    kAny,      // may change it, or hand it on
+  };
+
+  Kind kind = kNone;
+  // With the other elements, it can do nothing but pass them to redis.call or redis.pcall.
+  ElementSet examined = 0;
+
+  void add(TableUse other) { *this = {std::max(kind, other.kind), examined | other.examined}; }
 };
+
+inline constexpr TableUse kAnyUse = {TableUse::kAny, kAllElements};
 
 // Keeps a Lua value from the collector. It outlives its Lua state safely, and is then empty.
 class Anchor {
@@ -62,8 +78,8 @@ class Anchor {
 
 struct Compiled {
   Anchor function;
-  TableUse keys = TableUse::kAny;
-  TableUse arguments = TableUse::kAny;
+  TableUse keys = kAnyUse;
+  TableUse arguments = kAnyUse;
 };
 
 struct ProgramStats {

@@ -124,7 +124,7 @@ Sandbox::Sandbox(const std::shared_ptr<lua_State>& state) {
 bool Sandbox::may_use_plain_globals(const CodeFacts& facts) {
   return !facts.assigns_globals && std::none_of(facts.globals.begin(), facts.globals.end(), [](const auto& global) {
     const auto& [name, use] = global;
-    return is_among(kRevealingGlobals, name) || (use == TableUse::kAny && is_among(kLibraryNames, name));
+    return is_among(kRevealingGlobals, name) || (use.kind == TableUse::kAny && is_among(kLibraryNames, name));
   });
 }
 

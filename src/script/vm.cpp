@@ -22,6 +22,11 @@ void give_environment(lua_State* lua) {
   lua_setfenv(lua, -3);
 }
 
+// A debugger can look at anything.
+ElementSet elements_seen(const Program& program, TableUse use) {
+  return program.observer != nullptr ? kAllElements : use.examined;
+}
+
 }  // namespace
 
 Vm::Vm(Engine& engine, const ScriptSettings& settings)
@@ -48,8 +53,8 @@ void Vm::open() {
   push_redis_api(lua_, bridge_);
   sandbox_.emplace(state);
   seed_math_random(lua_, engine_.random);
-  keys_.emplace(supervisor_);
-  arguments_.emplace(supervisor_);
+  keys_.emplace(supervisor_, WordList::kKeys);
+  arguments_.emplace(supervisor_, WordList::kArguments);
   supervisor_.push_ballast(lua_);
   ballast_ = Anchor(state);
   for (const auto& [anchor, function] : {std::pair(&entry_, &enter), std::pair(&handler_, &on_error)}) {
@@ -108,8 +113,8 @@ void Vm::compile_script(Program& script, std::string_view code, const Context* c
     lua_newtable(lua);
     give_environment(lua);
     const auto provide = [&](const char* name, const ArgumentTable& table) {
-      const TableUse use = Sandbox::may_use_plain_globals(facts) ? facts.use_of(name) : TableUse::kAny;
-      if (use != TableUse::kLooksUp) return use;
+      const TableUse use = Sandbox::may_use_plain_globals(facts) ? facts.use_of(name) : kAnyUse;
+      if (use.kind != TableUse::kLooksUp) return use;
       table.push_shared(lua);
       lua_setfield(lua, -2, name);
       return use;
@@ -163,29 +168,31 @@ std::vector<Function> Vm::load_library(const Program& library, std::string_view 
   return functions;
 }
 
-inline void Vm::call_script(lua_State* lua, const Compiled& script, const Invocation& invocation) {
+inline void Vm::call_script(lua_State* lua, const Program& script, const Invocation& invocation) {
   const auto provide = [&](std::string_view name, TableUse use, ArgumentTable& table, Argv words) {
-    if (use == TableUse::kLooksUp) table.push_refilled(lua, words);
-    if (use != TableUse::kAny) return;
+    if (use.kind == TableUse::kLooksUp) table.refill(lua, words, elements_seen(script, use));
+    if (use.kind != TableUse::kAny) return;
     sandbox_->push_guarded_globals(lua);
     push(lua, name);
     table.push_new(lua, words);
     lua_rawset(lua, -3);
   };
-  provide("KEYS", script.keys, *keys_, invocation.keys);
-  provide("ARGV", script.arguments, *arguments_, invocation.arguments);
-  lua_rawgeti(lua, LUA_REGISTRYINDEX, script.function.slot());
+  provide("KEYS", script.compiled.keys, *keys_, invocation.keys);
+  provide("ARGV", script.compiled.arguments, *arguments_, invocation.arguments);
+  lua_rawgeti(lua, LUA_REGISTRYINDEX, script.compiled.function.slot());
   lua_call(lua, 0, 1);
 }
 
-inline void Vm::call_function(lua_State* lua, const Compiled& function, const Invocation& invocation) {
+inline void Vm::call_function(lua_State* lua, const Program& function, const Invocation& invocation) {
   const auto provide = [&](TableUse use, ArgumentTable& table, Argv words) {
-    if (use == TableUse::kNone) return lua_pushnil(lua);
-    use == TableUse::kLooksUp ? table.push_refilled(lua, words) : table.push_new(lua, words);
+    if (use.kind == TableUse::kNone) return lua_pushnil(lua);
+    if (use.kind == TableUse::kAny) return table.push_new(lua, words);
+    table.refill(lua, words, elements_seen(function, use));
+    table.push_shared(lua);
   };
-  lua_rawgeti(lua, LUA_REGISTRYINDEX, function.function.slot());
-  provide(function.keys, *keys_, invocation.keys);
-  provide(function.arguments, *arguments_, invocation.arguments);
+  lua_rawgeti(lua, LUA_REGISTRYINDEX, function.compiled.function.slot());
+  provide(function.compiled.keys, *keys_, invocation.keys);
+  provide(function.compiled.arguments, *arguments_, invocation.arguments);
   lua_call(lua, 2, 1);
 }
 
@@ -202,11 +209,11 @@ void Vm::run(Program& program, const Invocation& invocation, Context& ctx) {
   const ScopedValue feed_targets(store.feed.targets, store.feed.targets);
 
   store.begin();
-  bridge_.begin(ctx, program.flags);
+  bridge_.begin(ctx, program.flags, invocation);
   const Stopwatch::Ticks took =
       perform({program, &ctx, settings_.time_limit_ms, program.observer}, [&](lua_State* lua) {
-        program.kind == Program::Kind::kScript ? call_script(lua, program.compiled, invocation)
-                                               : call_function(lua, program.compiled, invocation);
+        program.kind == Program::Kind::kScript ? call_script(lua, program, invocation)
+                                               : call_function(lua, program, invocation);
         if (auto error = write_result(lua, supervisor_, ctx, bridge_.protocol().resp3())) error_ = std::move(error);
         keys_->trim(lua);
         arguments_->trim(lua);

@@ -7,18 +7,13 @@
 #include "base/scoped.h"
 #include "script/argument_table.h"
 #include "script/bridge.h"
+#include "script/invocation.h"
 #include "script/registrar.h"
 #include "script/result.h"
 #include "script/sandbox.h"
 #include "script/supervisor.h"
 
 namespace perigee::script {
-
-struct Invocation {
-  Argv keys;
-  Argv arguments;
-  bool is_dry_run = false;  // rolled back however it ends
-};
 
 // A sandboxed Lua state that compiles programs and runs them. No Lua error leaves it.
 class Vm {
@@ -49,8 +44,8 @@ class Vm {
   Stopwatch::Ticks perform(const Task& task, Body body);
 
   void push_library_globals(lua_State* lua);
-  void call_script(lua_State* lua, const Compiled& script, const Invocation& invocation);
-  void call_function(lua_State* lua, const Compiled& function, const Invocation& invocation);
+  void call_script(lua_State* lua, const Program& script, const Invocation& invocation);
+  void call_function(lua_State* lua, const Program& function, const Invocation& invocation);
   void reply_with_error(Program& program, Context& ctx);
 
   Engine& engine_;

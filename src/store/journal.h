@@ -17,7 +17,7 @@ namespace perigee {
 
 class Journal {
  public:
-  Journal() : arena_(first_block_, sizeof(first_block_)) {}
+  Journal() = default;
   ~Journal() { commit(); }
 
   bool active() const { return active_; }
@@ -31,16 +31,19 @@ class Journal {
   template <typename Inverse>
   void add(Inverse inverse) {
     using Typed = TypedRecord<Inverse>;
-    newest_ = new (reserve(sizeof(Typed), alignof(Typed))) Typed{{newest_, Typed::finish}, std::move(inverse)};
+    static_assert(alignof(Typed) <= kAlignment);
+    newest_ = new (reserve(sizeof(Typed))) Typed{{newest_, Typed::finish}, std::move(inverse)};
   }
 
   // A copy that lasts as long as the records do.
   std::string_view keep(std::string_view bytes) {
-    auto* const copy = static_cast<char*>(reserve(bytes.size(), 1));
+    auto* const copy = static_cast<char*>(reserve(bytes.size()));
     return {copy, copy_bytes(copy, bytes)};
   }
 
  private:
+  static constexpr size_t kAlignment = alignof(void*);
+
   struct Record {
     Record* older;
     void (*finish)(Record* record, bool undo);
@@ -57,9 +60,11 @@ class Journal {
     }
   };
 
-  void* reserve(size_t size, size_t alignment) {
-    bytes_ += size;
-    return arena_.allocate(size, alignment);
+  // Most scripts never leave the first block.
+  void* reserve(size_t size) {
+    const size_t offset = bytes_;
+    bytes_ += (size + kAlignment - 1) & ~(kAlignment - 1);
+    return bytes_ <= sizeof(first_block_) ? first_block_ + offset : overflow_.allocate(size, kAlignment);
   }
 
   void finish(bool undo) {
@@ -68,15 +73,15 @@ class Journal {
       newest_ = record->older;
       record->finish(record, undo);
     }
-    arena_.release();
+    if (bytes_ > sizeof(first_block_)) overflow_.release();
     bytes_ = 0;
   }
 
   bool active_ = false;
   Record* newest_ = nullptr;
   size_t bytes_ = 0;
-  std::pmr::monotonic_buffer_resource arena_;
-  alignas(std::max_align_t) char first_block_[16 * 1024];
+  std::pmr::monotonic_buffer_resource overflow_;
+  alignas(kAlignment) char first_block_[16 * 1024];
 };
 
 }  // namespace perigee

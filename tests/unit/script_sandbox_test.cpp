@@ -147,8 +147,8 @@ TEST(ScriptSandbox, OrdinaryScriptsGetThePlainGlobals) {
     ASSERT_EQ(luaL_loadstring(lua.state(), source.c_str()), 0);
     const script::CodeFacts facts = script::study_bytecode(lua.state());
     EXPECT_EQ(script::Sandbox::may_use_plain_globals(facts), is_plain) << source.substr(0, 100);
-    EXPECT_EQ(facts.use_of("KEYS"), script::TableUse::kLooksUp) << source.substr(0, 100);
-    EXPECT_EQ(facts.use_of("ARGV"), script::TableUse::kNone);
+    EXPECT_EQ(facts.use_of("KEYS").kind, script::TableUse::kLooksUp) << source.substr(0, 100);
+    EXPECT_EQ(facts.use_of("ARGV").kind, script::TableUse::kNone);
   }
 }
 
