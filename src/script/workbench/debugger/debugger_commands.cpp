@@ -70,7 +70,7 @@ void Debugger::push_variables(lua_State* lua) const {
       push(lua, word);
       lua_rawseti(lua, -2, ++count);
     }
-    if (use == TableUse::kAny) {
+    if (use.kind == TableUse::kAny) {
       lua_getglobal(lua, name);
       lua_replace(lua, -2);
     }
