@@ -16,6 +16,8 @@ void feed_cache_change(const Context& ctx, std::initializer_list<std::string_vie
 
 // Somebody now relies on its digest. This comes before its transaction, so no rollback takes it out of the feed.
 void keep_script(const Context& ctx, Script& script) {
+  // While writes are paused the feed must stand still, so a later call does this.
+  if (ctx.engine.conditions.is_raised(Conditions::kWritesPaused)) return;
   script.is_kept = true;
   feed_cache_change(ctx, {"SCRIPT", "LOAD", script.source});
 }
@@ -37,8 +39,7 @@ void evalsha(Context& ctx, Args args) {
   const Invocation invocation = read_invocation(args, errors::kNotInteger);
   Script* const script = cache_of(ctx).find_by_digest(digest);
   if (script == nullptr) return ctx.error(kNoSuchScript);
-  // While writes are paused the feed must stand still, so a later call does this.
-  if (!script->is_kept && !ctx.engine.conditions.is_raised(Conditions::kWritesPaused)) [[unlikely]]
+  if (!script->is_kept) [[unlikely]]
     keep_script(ctx, *script);
   cache_of(ctx).run(*script, invocation, ctx);
 }
@@ -149,7 +150,7 @@ constexpr Command kScriptCommands[] = {
      .summary = "Give a line of statistics for each script and function, the costliest first."},
     {.name = "script|load",
      .arity = 3,
-     .flags = kNoScript | kStale | kMayReplicate,
+     .flags = kNoScript | kStale,
      .run = script_load,
      .syntax = "script",
      .summary = "Compile a script, keep it, and give its digest."},
