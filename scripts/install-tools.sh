@@ -19,13 +19,16 @@ from_conda_forge() {
 from_debian() {
   local prefix=$tools/$1 work archive
   shift
-  [[ ! -d $prefix ]] || return 0
+  [[ $(cat "$prefix/.specs" 2>/dev/null) != "$*" ]] || return 0
   echo "Unpacking $*" >&2
   update_package_lists
   work=$(mktemp -d "$tools/unpack.XXXXXX")
   (cd "$work" && apt-get download -qq "$@")
   for archive in "$work"/*.deb; do dpkg-deb --extract "$archive" "$work/files"; done
+  rm -rf "$prefix"
   mv "$work/files/usr" "$prefix"
+  [[ ! -d $work/files/etc ]] || mv "$work/files/etc" "$prefix"
+  echo "$*" >"$prefix/.specs"
   rm -r "$work"
 }
 

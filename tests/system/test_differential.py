@@ -1,4 +1,4 @@
-"""Generated commands and scripts get the same replies from Perigee as from Redis 8.8, and leave the same state.
+"""Generated commands and scripts get the same replies and notifications as from Redis 8.8, and leave the same state.
 
 PERIGEE_SEED is the first seed (default 1), and PERIGEE_EPISODES the number of seeds for each family (default 6).
 """
@@ -51,17 +51,20 @@ def around_first_difference(one, other):
 
 
 def replay(server, protocol, steps):
-    """Returns the replies and the final state."""
-    with server.connect() as inspector, server.connect(protocol) as client:
+    """Returns the replies, the keyspace notifications and the final state."""
+    with server.connect() as inspector, server.connect(protocol) as client, server.connect() as listener:
         inspector.pipeline([("FLUSHALL",), ("FUNCTION", "FLUSH"), ("SCRIPT", "FLUSH")])
+        listener.call("PSUBSCRIBE", "__keyevent@*")
         replies = client.frames(command for step in steps for command in step)
-        return replies, dump_state(inspector, exact_times=False)
+        listener.send("PING")
+        events = [b" ".join(message[2:]) for message in iter(listener.read, [b"pong", b""])]
+        return replies, events, dump_state(inspector, exact_times=False)
 
 
 def first_mismatch(perigee, redis, protocol, steps):
-    expected, expected_state = replay(redis, protocol, steps)
+    expected, expected_events, expected_state = replay(redis, protocol, steps)
     try:
-        replies, state = replay(perigee, protocol, steps)
+        replies, events, state = replay(perigee, protocol, steps)
     except ConnectionError as error:
         status = perigee.stop()
         perigee.start()
@@ -73,6 +76,8 @@ def first_mismatch(perigee, redis, protocol, steps):
     for key in [*state, *expected_state]:
         if state.get(key) != expected_state.get(key):
             return Mismatch(f"the state of {key}", len(steps), repr(state.get(key)), repr(expected_state.get(key)))
+    if events != expected_events:
+        return Mismatch("what is notified", len(steps), repr(events), repr(expected_events))
     return None
 
 
@@ -113,7 +118,7 @@ def run_episode(perigee, redis, family, seed):
 @pytest.mark.parametrize("family", [*FAMILIES, "mixed"])
 def test_perigee_agrees_with_redis(start_server, monkeypatch, family):
     monkeypatch.setenv("LC_ALL", "C")  # Redis sorts text by the locale.
-    redis, perigee = start_server("redis"), start_server()
+    redis, perigee = (start_server(name, "--notify-keyspace-events", "EAn") for name in ("redis", "perigee"))
     reports = []
     for seed in range(FIRST_SEED, FIRST_SEED + EPISODES):
         if len(reports) < MOST_REPORTS and (found := run_episode(perigee, redis, family, seed)):

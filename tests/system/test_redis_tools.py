@@ -2,7 +2,12 @@
 
 import hashlib
 import http.client
+import os
+import pty
+import select
 import subprocess
+import termios
+from functools import partial
 
 from harness import find_program, free_port, wait_until
 from harness.resp import encode
@@ -23,6 +28,31 @@ def test_redis_cli_loads_a_script_from_standard_input_and_calls_it(perigee):
     assert digest == hashlib.sha1(script).hexdigest()
     assert run_tool("redis-cli", perigee, "EVALSHA", digest, 1, "visits", 5) == "5\n"
     assert run_tool("redis-cli", perigee, "-3", "EVALSHA", digest, 1, "visits", 5) == "10\n"
+
+
+def test_redis_cli_at_a_terminal_prompts_and_hints_without_a_warning(perigee):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 200))
+    command = [find_program("redis-cli"), "-p", str(perigee.port)]
+    environment = {"TERM": "xterm", "REDISCLI_HISTFILE": os.devnull}
+    shown = bytearray()
+
+    def shows(text):
+        if select.select([screen], [], [], 0.01)[0]:
+            shown.extend(os.read(screen, 4096))
+        return text in shown
+
+    with subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal, env=environment) as cli:
+        try:
+            for awaited, typed in [(b"> ", b"incrby "), (b"key increment", b"visits 5\r"), (b"(integer) 5", b"")]:
+                wait_until(partial(shows, awaited), f"{awaited} on the screen")
+                os.write(screen, typed)
+        finally:
+            cli.kill()
+            os.close(screen)
+            os.close(terminal)
+    assert shown.startswith(b"127.0.0.1:%d> " % perigee.port), shown
+    assert perigee.info("stats")["total_error_replies"] == "0"
 
 
 def test_redis_cli_evaluates_a_file(perigee, tmp_path):

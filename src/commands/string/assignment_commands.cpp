@@ -11,8 +11,10 @@ namespace {
 void store_string(Context& ctx, KeyWriter& target, std::string_view value, Expiry expiry, bool is_new_expiry) {
   if (is_new_expiry && ctx.is_past(*expiry)) return expire_key(ctx, target, *expiry);
   target.assign_string(value, expiry);
+  const bool tells_expiry_first = is_new_expiry && ctx.command.name == "msetex";
+  if (tells_expiry_first) target.notify(EventClass::kGeneric, "expire");
   target.notify(EventClass::kString, "set");
-  if (is_new_expiry) target.notify(EventClass::kGeneric, "expire");
+  if (is_new_expiry && !tells_expiry_first) target.notify(EventClass::kGeneric, "expire");
   if (!ctx.is_fed()) return;
   // The feed gets no conditions, no relative time, and nothing that an older replica would not know.
   if (expiry) return ctx.propagate({"SET", target.key(), value, "PXAT", integer_text(*expiry)});
