@@ -85,7 +85,8 @@ struct PendingQuery {
 void xpending(Context& ctx, Args args) {
   const auto key = args.next();
   const auto name = args.next();
-  const auto query = args.done() ? std::nullopt : std::optional(PendingQuery(args));
+  std::optional<PendingQuery> query;
+  if (!args.done()) query.emplace(args);
   const ConsumerGroup& group = require_group(ctx.db.read<Stream>(key), key, name);
   query ? query->reply(ctx, group) : reply_pending_summary(ctx.reply, group);
 }
