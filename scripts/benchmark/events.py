@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from benchmark.data import Command, Fill
 from benchmark.fleet import Fleet, Setup, follow, resident_bytes
 from benchmark.model import Sample, Trial, WrongWork
-from harness import Server
+from harness import Client, Server
 
 STARTS = 9
 
@@ -22,6 +22,10 @@ def milliseconds_of(action: Callable[[], object]) -> float:
     started = time.perf_counter()
     action()
     return (time.perf_counter() - started) * 1000
+
+
+def slowest_ping(client: Client) -> float:
+    return max(milliseconds_of(lambda: client.call("PING")) for _ in range(200))
 
 
 @dataclass(frozen=True)
@@ -98,7 +102,7 @@ def longest_stall_in_background_save(server: Server) -> float:
     with server.connect() as client:
         longest = milliseconds_of(lambda: client.call("BGSAVE"))
         while (state := client.info("persistence"))["rdb_bgsave_in_progress"] == "1":
-            longest = max(longest, *(milliseconds_of(lambda: client.call("PING")) for _ in range(200)))
+            longest = max(longest, slowest_ping(client))
     require_equal("the save's status", state["rdb_last_bgsave_status"], "ok")
     return longest
 

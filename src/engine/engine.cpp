@@ -65,6 +65,7 @@ void Engine::tick() {
 
 bool Engine::do_background_work() {
   constexpr int64_t kExpiryBudgetUs = 1000;
+  constexpr int64_t kReclaimBudgetUs = 1000;
   executor.begin_batch();
   const int64_t start_us = monotonic_us();
   const bool more_to_expire = active_expiry().run(kExpiryBudgetUs);
@@ -73,7 +74,7 @@ bool Engine::do_background_work() {
   const bool more_to_evict = memory_limit().enforce();
   slow_log().record_spike("expire-cycle", expired_us - start_us);
   slow_log().record_spike("eviction-cycle", monotonic_us() - expired_us);
-  return more_to_expire || more_to_evict;
+  return store.reclaimer.run(kReclaimBudgetUs) || more_to_expire || more_to_evict;
 }
 
 void Engine::time_out_blocked_clients() {

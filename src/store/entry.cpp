@@ -56,6 +56,13 @@ void Entry::destroy(Entry* entry) {
   deallocate(entry);
 }
 
+bool Entry::shed() {
+  return is_boxed() && visit_boxed(*this, [](auto& value) {
+           if constexpr (requires { value.shed(); }) return value.shed();
+           return false;
+         });
+}
+
 OwnedEntry Entry::clone(std::string_view key, Expiry expiry, Random& random) const {
   if (!is_boxed()) return make_string(key, string(), expiry);
   return visit_boxed(*this, [&](const auto& value) { return make(key, value.clone(random), expiry); });

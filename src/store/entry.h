@@ -37,6 +37,8 @@ class alignas(8) Entry {
   }
 
   static void destroy(Entry* entry);
+  // Frees some members of a value that is being destroyed, and says whether another call would free more.
+  bool shed();
 
   // The same value under another key or expiry. A deep copy.
   OwnedEntry clone(std::string_view key, Expiry expiry, Random& random) const;

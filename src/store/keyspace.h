@@ -33,6 +33,9 @@ class Keyspace {
   // Follows a change made to a boxed value in place, given the entry's bytes() before it.
   void settle(Entry& entry, size_t bytes_before);
 
+  // See HashTable::shed().
+  bool shed(FunctionRef<void(OwnedEntry)> take) { return table_.shed(take); }
+
   void reserve(size_t count) { table_.reserve(count); }
   void reseed(uint64_t seed) { table_.reseed(seed); }
 

@@ -1,12 +1,6 @@
 #include "store/store.h"
 
 namespace perigee {
-namespace {
-
-// Below this, freeing takes less time than waking another thread.
-constexpr size_t kLargestFreedInPlace = 128 * 1024;
-
-}  // namespace
 
 Store::Store(Clock& shared_clock, Random& shared_random)
     : clock(shared_clock), random(shared_random), access(clock, random) {
@@ -69,13 +63,11 @@ void Store::reseed() {
 }
 
 void Store::dispose(OwnedEntry entry) {
-  if (entry->type() != ValueType::kString && entry->bytes() > kLargestFreedInPlace)
-    reclaimer.reclaim(std::move(entry), 1);
+  if (Reclaimer::is_large(*entry)) reclaimer.reclaim(std::move(entry));
 }
 
 void Store::dispose(std::unique_ptr<Keyspace> keyspace) {
-  const size_t keys = keyspace->size();
-  if (keyspace->bytes() > kLargestFreedInPlace) reclaimer.reclaim(std::move(keyspace), keys);
+  if (keyspace->bytes() > Reclaimer::kLargestFreedInPlace) reclaimer.reclaim(std::move(keyspace));
 }
 
 }  // namespace perigee

@@ -63,6 +63,8 @@ class Hash {
   bool erase(std::string_view name);
   // For an empty hash that is about to be given `count` fields.
   void reserve(size_t count, Random& random);
+  // See HashTable::shed().
+  bool shed() { return !is_packed() && form_.large().shed(); }
 
   // The steps of set() and erase(), and their inverses, for the write handle.
 

@@ -55,6 +55,7 @@ class FieldTable {
   Owned<FieldNode> extract(const FieldPlace& place);
   // Its name must be absent.
   void adopt(Owned<FieldNode> node);
+  bool shed() { return table_.shed(); }
 
   const FieldNode* soonest() const { return heap_.empty() ? nullptr : heap_.front(); }
   // How many fields expire before `time`, in time proportional to the answer.

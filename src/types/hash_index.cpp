@@ -97,6 +97,15 @@ void HashIndex::clear() {
   size_ = marked_ = depth_ = 0;
 }
 
+bool HashIndex::shed(Visitor take) {
+  if (directory_.empty()) return false;
+  const size_t first = directory_.size() - span(directory_.back());
+  visit_segment(directory_[first], [&](uintptr_t pointer) { take(item_of(pointer)); });
+  release(directory_[first]);
+  directory_.resize(first);
+  return first != 0;
+}
+
 void HashIndex::reserve(size_t count) {
   if (size_ != 0) return;
   clear();

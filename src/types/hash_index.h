@@ -66,6 +66,9 @@ class HashIndex {
   void erase(uint64_t hash, const void* item);
 
   void clear();
+  // Hands over the items of one segment, and says whether any segment is left. From then on the index is only good for
+  // more of this, for_each() and clear().
+  bool shed(Visitor take);
   void reserve(size_t count);
   void reseed(uint64_t seed);
 

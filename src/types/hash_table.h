@@ -72,6 +72,14 @@ class HashTable {
   void reserve(size_t count) { index_.reserve(count); }
   void reseed(uint64_t seed) { index_.reseed(seed); }
 
+  // For a table that is being destroyed in steps: gives up several hundred nodes, and says whether any are left.
+  bool shed(const auto& take) {
+    return index_.shed([&](void* node) { take(Owned<Node>(cast(node))); });
+  }
+  bool shed() {
+    return shed([](Owned<Node> /*node*/) {});
+  }
+
   // Visitors take a Node*.
   void for_each(const auto& visit) const {
     index_.for_each([&](void* node) { visit(cast(node)); });

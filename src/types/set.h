@@ -67,6 +67,9 @@ class Set {
   // Makes an empty set ready for this many members, if only a table could hold them.
   void reserve(size_t count, Random& random);
 
+  // See HashTable::shed().
+  bool shed() { return is_table() && strings_.large().members.shed(); }
+
   Place find(std::string_view member) const;
   // Whether the present form can take this new member; and if not, a copy in the form that can.
   bool fits(std::string_view member) const;

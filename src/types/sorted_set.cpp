@@ -148,6 +148,8 @@ SortedSet SortedSet::clone(Random& random) const {
 
 size_t SortedSet::size() const { return is_packed() ? form_.packed().size() : form_.large().order.size(); }
 
+bool SortedSet::shed() { return !is_packed() && form_.large().members.shed(); }
+
 size_t SortedSet::bytes() const {
   if (is_packed()) return form_.packed().bytes();
   const Large& large = form_.large();

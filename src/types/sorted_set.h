@@ -76,6 +76,8 @@ class SortedSet {
   void push_back(std::string_view member, double score, Random& random);
   // Makes an empty set ready for this many members.
   void reserve(size_t count, Random& random);
+  // See HashTable::shed().
+  bool shed();
 
   Place find(std::string_view member) const;
   size_t rank(const Place& found) const;

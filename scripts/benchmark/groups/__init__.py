@@ -20,6 +20,7 @@ GROUPS = [
     resources.SYNC,
     resources.SNAPSHOT,
     resources.STALL,
+    resources.PAUSES,
     resources.MEMORY,
     resources.START_UP,
 ]

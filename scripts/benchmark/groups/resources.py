@@ -1,6 +1,6 @@
 """Rows for memory, start-up, snapshots and full syncs."""
 
-from benchmark import events
+from benchmark import events, pauses
 from benchmark.data import fill, words
 from benchmark.events import OnData, OnNewServer
 from benchmark.fleet import Setup
@@ -55,6 +55,25 @@ STALL = Group(
     [OnData("Longest wait for a reply", FIVE_MILLION, events.longest_stall_in_background_save)],
     1,
     unit="Milliseconds",
+)
+
+PAUSES = Group(
+    "pauses",
+    "The longest wait for a reply during housekeeping",
+    [
+        OnNewServer("Growing to 10 million keys", pauses.in_growth),
+        OnNewServer("A million keys expire at once", pauses.in_mass_expiry),
+        OnNewServer(
+            "UNLINK of 5 million members",
+            pauses.in_freeing("redis.call('SADD', 'set', 'member:' .. i)", 5_000_000, words("UNLINK set")),
+        ),
+        OnNewServer(
+            "FLUSHALL ASYNC of 5 million keys", pauses.in_freeing(pauses.NEW_KEY, 5_000_000, words("FLUSHALL ASYNC"))
+        ),
+    ],
+    1,
+    unit="Milliseconds",
+    repeats=False,
 )
 
 SYNC = Group(
