@@ -29,7 +29,13 @@ class MemoryLimit {
   bool enforce();
 
  private:
+  static constexpr int64_t kShortestSpellUs = 500;
+
+  void adjust_budget(bool is_behind);
+
   Engine& engine_;
+  int64_t budget_us_ = kShortestSpellUs;
+  size_t used_when_behind_ = SIZE_MAX;
   size_t client_bytes_ = 0;
   size_t service_bytes_ = 0;
   size_t peak_ = 0;
