@@ -5,16 +5,24 @@
 
 namespace perigee {
 
+void RespWriter::allow_growth(size_t count, size_t limit) {
+  if (buffer_.size() + count > limit) fail("ERR reply is larger than reply-size-limit");
+  if (buffer_.size() + count <= ceiling_) return;
+  has_overflowed_ = true;
+  buffer_.clear();
+}
+
 inline char* RespWriter::prepare(size_t count) {
-  if (buffer_.room() < count && buffer_.size() + count > limit_) [[unlikely]] {
-    fail("ERR reply is larger than reply-size-limit");
-  }
+  if (buffer_.room() < count) [[unlikely]]
+    allow_growth(count, limit_);
   return buffer_.prepare(count);
 }
 
 void RespWriter::raw(std::string_view bytes) { buffer_.commit(copy_bytes(prepare(bytes.size()), bytes)); }
 
 void RespWriter::line(char type, std::string_view text) {
+  if (buffer_.room() < text.size() + 3) [[unlikely]]
+    allow_growth(text.size() + 3, kUnlimited);
   char* out = buffer_.prepare(text.size() + 3);
   *out++ = type;
   for (const char c : text) *out++ = c == '\r' || c == '\n' ? ' ' : c;
@@ -61,6 +69,7 @@ void RespWriter::aggregate(Aggregate kind, size_t count) {
 }
 
 void RespWriter::close(Mark opened, Aggregate kind, size_t count) {
+  if (has_overflowed_) return;
   char header[resp::kLongestHeader + 1];
   buffer_.insert(opened, {header, put_aggregate(header, kind, count)});
 }

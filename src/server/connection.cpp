@@ -254,6 +254,7 @@ void Connection::flush() {
   if (closed_ || running_) return;
   // A blocked client that has gone must not be handed an element.
   if (session_.is(Session::kKilled) || (input_ended_ && session_.is(Session::kBlocked))) return close();
+  if (session_.reply.has_overflowed()) return drop("its replies passed twice the sum of reply-size-limit and the data");
   Buffer& output = session_.reply.buffer();
   if (!output.empty() && network_.holds_replies(*this)) return;
   if (!send_output()) return;

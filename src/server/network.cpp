@@ -50,6 +50,7 @@ void Network::accept(Socket socket, TlsSession tls_session) {
   tune_tcp(socket.native_handle(), limits.keepalive_seconds);
   const auto connection = std::make_shared<Connection>(*this, Transport(std::move(socket), std::move(tls_session)));
   connection->place = connections_.insert(connections_.end(), connection);
+  connection->session().reply.set_ceiling(reply_ceiling());
   const bool needs_no_password = !connection->session().is(Session::kUnauthenticated);
   if (std::cmp_greater(connections_.size(), limits.most_clients)) {
     ++engine_.stats.rejected_connections;
@@ -98,9 +99,17 @@ void Network::run_turn() {
 void Network::tick() {
   last_tick_ms_ = monotonic_ms();
   for (auto next = connections_.begin(); next != connections_.end();) (*next++)->review(last_tick_ms_);
+  const size_t ceiling = reply_ceiling();
+  for (const auto& connection : connections_) connection->session().reply.set_ceiling(ceiling);
   evict_largest_clients();
   buffers.clear();
   spare_words = std::vector<std::string_view>();
+}
+
+// Room to pop all the data, after reads that took all they may. Only a request that repeats itself can need more.
+size_t Network::reply_ceiling() const {
+  const auto largest_read = static_cast<size_t>(std::min(engine_.limits.largest_reply, INT64_MAX / 4));
+  return 2 * (largest_read + engine_.store.bytes());
 }
 
 void Network::evict_largest_clients() {

@@ -52,6 +52,7 @@ class Network {
   using Connections = std::vector<std::shared_ptr<Connection>>;
 
   void accept(Socket socket, TlsSession tls_session);
+  size_t reply_ceiling() const;
   void evict_largest_clients();
 
   Engine& engine_;

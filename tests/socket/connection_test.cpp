@@ -39,9 +39,13 @@ TEST(Connection, MalformedInputClosesOnlyItsOwnConnection) {
 
 TEST(Connection, AnEndlessLineIsRefusedEarly) {
   const Server server;
-  SocketClient client(server.port());
-  client.send_raw(std::string(66'000, 'x'));
-  EXPECT_EQ(client.receive_text(), "-ERR Protocol error: too big inline request");
+  const std::string cases[][2] = {
+      {"", "inline request"}, {"*", "mbulk count string"}, {"*1\r\n$", "bulk count string"}};
+  for (const auto& [opening, kind] : cases) {
+    SocketClient client(server.port());
+    client.send_raw(opening + std::string(66'000, '1'));
+    EXPECT_EQ(client.receive_text(), "-ERR Protocol error: too big " + kind);
+  }
 }
 
 TEST(Connection, AnHttpRequestIsDropped) {
@@ -55,9 +59,12 @@ TEST(Connection, AnHttpRequestIsDropped) {
 TEST(Connection, ADeclaredLengthAllocatesNothing) {
   Server server;
   SocketClient client(server.port());
+  const std::string id = client.run("CLIENT ID");
+  const int64_t received = info_number(server, "total_net_input_bytes");
   client.send_raw("*2000000000\r\n$500000000\r\nx");
-  ASSERT_TRUE(eventually([&] { return info_number(server, "total_net_input_bytes") > 0; }));
-  EXPECT_LT(info_number(server, "client_recent_max_input_buffer"), 200'000);
+  ASSERT_TRUE(eventually([&] { return info_number(server, "total_net_input_bytes") > received; }));
+  const std::string clients = server.execute({"CLIENT", "LIST", "ID", id}).text;
+  EXPECT_LT(std::stoll(clients.substr(clients.find("tot-mem=") + 8)), 200'000) << clients;
 }
 
 TEST(Connection, AClientThatHasFinishedSendingStillGetsItsReplies) {
@@ -136,6 +143,34 @@ TEST(Connection, AReplyPastTheLimitBecomesAnError) {
   client.run("SADD s " + std::string(1000, 'm'));
   EXPECT_EQ(client.run("SRANDMEMBER s -2000000000"), "-ERR reply is larger than reply-size-limit");
   EXPECT_EQ(client.run("SCARD s"), "1");
+}
+
+TEST(Connection, WritesThatRepeatAValueWithoutEndCloseTheClient) {
+  const std::string requests[] = {
+      "MULTI\r\n" + repeated("GETEX k\r\n", 500) + "EXEC\r\n",
+      "MULTI\r\n" + repeated("EVAL \"return {map = {k = redis.call('GET', 'k')}}\" 0\r\n", 500) + "EXEC\r\n",
+      "HGETEX h FIELDS 500" + repeated(" f", 500) + "\r\n",
+      "SORT l" + repeated(" GET k*", 500) + "\r\n",
+  };
+  Server server({"--reply-size-limit", "1mb", "--loglevel", "nothing"});
+  server.execute({"MSET", "k", std::string(100'000, 'v'), "k1", std::string(100'000, 'v')});
+  server.execute({"HSET", "h", "f", std::string(100'000, 'v')});
+  server.execute({"RPUSH", "l", "1"});
+  for (const std::string& request : requests) {
+    SocketClient client(server.port());
+    client.send_raw(request);
+    client.finish_sending();
+    while (const auto reply = client.receive()) ASSERT_TRUE(reply->elements.empty()) << request.substr(0, 20);
+  }
+  EXPECT_EQ(server.execute({"DBSIZE"}).integer, 4);
+}
+
+TEST(Connection, APopOfAllTheDataIsNeverCutShort) {
+  Server server({"--reply-size-limit", "1mb"});
+  for (int i = 0; i < 80; ++i) server.execute({"RPUSH", "l", std::string(100'000, 'v')});
+  SocketClient client(server.port());
+  client.send({"LPOP", "l", "80"});
+  EXPECT_EQ(client.receive().value().elements.size(), 80);
 }
 
 TEST(Connection, ABlockedClientThatLeavesTakesNothing) {
