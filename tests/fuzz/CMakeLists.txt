@@ -24,6 +24,9 @@ perigee_fuzzers(NAMES resp SOURCES tests/fuzz/resp_target.cpp src/resp/request_p
 perigee_fuzzers(NAMES config
                 SOURCES tests/fuzz/config_target.cpp src/engine/config_file.cpp src/engine/settings.cpp
                         src/engine/text_file.cpp)
+perigee_fuzzers(NAMES acl
+                SOURCES tests/fuzz/acl_target.cpp src/engine/acl/categories.cpp src/engine/acl/selector.cpp
+                        src/engine/acl/user.cpp src/engine/command.cpp src/engine/command_table.cpp)
 perigee_fuzzers(NAMES lua_pattern cjson cmsgpack struct
                 SOURCES tests/fuzz/lua_targets.cpp tests/support/bare_lua.cpp src/script/lib/*.cpp
                 LIBRARIES ${PERIGEE_LUA_LIBRARY})

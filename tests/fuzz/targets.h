@@ -12,6 +12,7 @@ namespace perigee::test {
 
 void fuzz_resp(std::string_view input);
 void fuzz_config(std::string_view input);
+void fuzz_acl(std::string_view input);
 void fuzz_rdb(std::string_view input);
 void fuzz_lua_pattern(std::string_view input);
 void fuzz_cjson(std::string_view input);
@@ -26,7 +27,7 @@ struct FuzzTarget {
 inline constexpr FuzzTarget kFuzzTargets[] = {
     {"resp", fuzz_resp},   {"config", fuzz_config},     {"lua_pattern", fuzz_lua_pattern},
     {"cjson", fuzz_cjson}, {"cmsgpack", fuzz_cmsgpack}, {"struct", fuzz_struct},
-    {"rdb", fuzz_rdb},
+    {"rdb", fuzz_rdb},     {"acl", fuzz_acl},
 };
 
 inline void require_property(bool holds, std::string_view description) {
