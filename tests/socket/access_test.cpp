@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "base/text.h"
 #include "engine/text_file.h"
 #include "perigee/server.h"
 #include "support/scratch_folder.h"
@@ -24,6 +25,63 @@ TEST(Access, APasswordIsNeededUntilItIsGivenAndAgainAfterReset) {
   };
   for (const auto& [command, reply] : steps) EXPECT_EQ(client.run(command), reply);
   EXPECT_EQ(client.receive_text(), "(closed)");
+}
+
+TEST(Access, AStrangerMaySendOnlySmallRequests) {
+  const Server server({"--requirepass", "hunter2"});
+  for (const auto& [request, kind] : {std::pair("*11\r\n", "multibulk"), {"*2\r\n$4\r\nAUTH\r\n$16385\r\n", "bulk"}}) {
+    SocketClient stranger(server.port());
+    stranger.send_raw(request);
+    EXPECT_EQ(stranger.receive_text(), concat("-ERR Protocol error: unauthenticated ", kind, " length"));
+    EXPECT_EQ(stranger.receive_text(), "(closed)");
+  }
+  SocketClient client(server.port());
+  client.send_raw("AUTH hunter2\r\n" + SocketClient::encode_command({"SET", "k", std::string(20'000, 'v')}));
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(client.receive_text(), "OK");
+}
+
+TEST(Access, RulesHoldInsideScriptsFunctionsAndTransactions) {
+  Server server;
+  SocketClient(server.port())
+      .run("ACL SETUSER app on nopass +@scripting +@transaction +get +publish ~own:* &own '(+set ~out:*)'");
+  server.execute({"FUNCTION", "LOAD",
+                  "#!lua name=lib\nredis.register_function('f', function(_, words) return "
+                  "redis.call(unpack(words)) end)"});
+  SocketClient client(server.port());
+  ASSERT_EQ(client.run("AUTH app any"), "OK");
+  const std::pair<std::string, bool> calls[] = {
+      {"GET own:1", true},    {"GET other", false},     {"DEL own:1", false},        {"SET out:1 v", true},
+      {"SET own:1 v", false}, {"PUBLISH own hi", true}, {"PUBLISH other hi", false},
+  };
+  for (const auto& [call, is_allowed] : calls) {
+    SCOPED_TRACE(call);
+    for (const std::string runner : {"", "EVAL 'return redis.call(unpack(ARGV))' 0 ", "FCALL f 0 "}) {
+      EXPECT_EQ(client.run(runner + call).starts_with('-'), !is_allowed) << runner;
+    }
+    client.run("MULTI");
+    client.run(call);
+    EXPECT_EQ(client.run("EXEC").starts_with("-EXECABORT"), !is_allowed);
+    EXPECT_EQ(SocketClient(server.port()).run("ACL DRYRUN app " + call) == "OK", is_allowed);
+  }
+  EXPECT_EQ(server.execute({"KEYS", "*"}).to_string(), R"(["out:1"])");
+  EXPECT_NE(server.execute({"ACL", "LOG"}).to_string().find(R"("context", "lua")"), std::string::npos);
+}
+
+TEST(Access, NoClientCanChooseWhereTheServerWrites) {
+  const ScratchFolder folder;
+  const std::string config = folder.path() + "/server.conf";
+  replace_text_file(config, "");
+  {
+    const Server server({config, "--dir", folder.path()});
+    SocketClient client(server.port());
+    for (const std::string name : {"dir", "dbfilename", "appenddirname", "appendfilename", "logfile", "aclfile",
+                                   "unixsocket", "include", "enable-protected-configs"}) {
+      EXPECT_TRUE(client.run("CONFIG SET " + name + " yes").starts_with("-ERR")) << name;
+    }
+    ASSERT_EQ(client.run(R"(CONFIG SET tls-ciphers "a\"\ndbfilename planted")"), "OK");
+    ASSERT_EQ(client.run("CONFIG REWRITE"), "OK");
+  }
+  EXPECT_EQ(Server({config}).execute({"CONFIG", "GET", "dbfilename"}).elements.at(1).text, "dump.rdb");
 }
 
 TEST(Access, PasswordsAreAbsentFromTheLogSlowlogMonitorAndAclLog) {

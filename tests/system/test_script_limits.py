@@ -89,6 +89,8 @@ def test_time_limit(seeded, script):
     seeded.call("CONFIG", "SET", "script-time-limit", 40)
     with pytest.raises(ReplyError, match=r"script-time-limit \(40 ms\)"):
         seeded.call("EVAL", WRITE + script, 0)
+    # The processor's time, which a busy machine does not add to.
+    assert float(seeded.info("cpu")["used_cpu_user"]) < 1
     seeded.call("CONFIG", "SET", "script-time-limit", 0)
     assert_untouched(seeded)
 
@@ -129,6 +131,14 @@ def test_memory_goes_back_to_the_system(client, kind, ending):
     [reply] = client.frames([["EVAL", body, 0] if kind == "script" else ["FCALL", "hog", 0]])
     assert reply.text == b"1" if ending == "return 1" else b"out of memory" in reply.text
     wait_until(lambda: resident_bytes(client) < before + 20 * MIB, "the memory to be returned")
+
+
+@pytest.mark.usefixtures("unsanitized")
+def test_the_limits_are_on_by_default(seeded):
+    assert seeded.call("CONFIG", "GET", "script-time-limit")[1] == b"30000"
+    with pytest.raises(ReplyError, match=f"script-memory-limit is {1024 * MIB} bytes"):
+        seeded.call("EVAL", WRITE + GREEDY["strings"], 0)
+    assert_untouched(seeded)
 
 
 @pytest.mark.usefixtures("unsanitized")
@@ -186,4 +196,4 @@ def test_many_different_bodies_leave_memory_flat(client):
         return int(memory["used_memory_lua"]) + int(memory["used_memory_scripts"])
 
     early = run(range(2000))
-    assert run(range(2000, 20_000)) < early + MIB
+    assert run(range(2000, 200_000)) < early + MIB
