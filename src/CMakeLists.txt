@@ -7,7 +7,7 @@ perigee_layer(commands LAYERS engine)
 perigee_layer(script LAYERS commands LIBRARIES ${PERIGEE_LUA_LIBRARY})
 perigee_layer(persist LAYERS commands LIBRARIES ${PERIGEE_LZF_LIBRARY})
 perigee_layer(replication LAYERS persist)
-perigee_layer(server LAYERS script persist LIBRARIES OpenSSL::SSL)
+perigee_layer(server LAYERS script replication LIBRARIES OpenSSL::SSL)
 
 target_compile_definitions(perigee_base PRIVATE PERIGEE_VERSION="${PROJECT_VERSION}")
 target_include_directories(perigee_script SYSTEM PRIVATE ${PERIGEE_LUA_INCLUDE})

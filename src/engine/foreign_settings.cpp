@@ -70,6 +70,22 @@ constexpr ForeignSetting kNetworking[] = {
     {"max-new-tls-connections-per-cycle", kInteger, "1"},
 };
 
+constexpr ForeignSetting kFullSync[] = {
+    {"repl-diskless-sync", kFlag, "yes"},
+    {"repl-diskless-sync-delay", kInteger, "5"},
+    {"repl-diskless-sync-max-replicas", kInteger, "0"},
+    {"repl-diskless-load", kText, "disabled"},
+    {"repl-disable-tcp-nodelay", kFlag, "no"},
+    {"repl-rdb-channel", kFlag, "yes"},
+    {"replica-full-sync-buffer-limit", kBytes, "0"},
+    {"replica-lazy-flush", kFlag, "no", "slave-lazy-flush"},
+};
+
+constexpr ForeignSetting kStreamErrors[] = {
+    {"propagation-error-behavior", kText, "ignore"},
+    {"replica-ignore-disk-write-errors", kFlag, "no"},
+};
+
 constexpr ForeignSetting kDiagnostics[] = {
     {"always-show-logo", kFlag, "no"},
     {"crash-log-enabled", kFlag, "yes"},
@@ -126,6 +142,8 @@ constexpr Family kFamilies[] = {
     {kFreeing, "Large values are always freed in the background."},
     {kAllocator, "These tune Redis's allocator."},
     {kNetworking, "These tune Redis's event loop."},
+    {kFullSync, "A full sync always starts at once, and the old data stays until the new has been loaded."},
+    {kStreamErrors, "A replica always stops at a command that fails, and goes on when its disk fails."},
     {kDiagnostics, "These shape what Redis says about itself."},
     {kAbsentFeatures, "These belong to features that cannot be turned on."},
 };
@@ -144,6 +162,7 @@ constexpr Refused kRefused[] = {
     {"cluster-enabled", "no", "Perigee has no cluster mode."},
     {"enable-module-command", "no", "Perigee has no modules."},
     {"enable-protected-configs", "no", "Folders and file names never change at run time."},
+    {"replica-ignore-maxmemory", "yes", "A replica never evicts.", "slave-ignore-maxmemory"},
     {"syslog-enabled", "no", "The log goes to logfile or to standard output."},
     {"hide-user-data-from-log", "no", "The log is not filtered."},
     {"tls-auth-clients-user", "off", "A certificate never chooses the user."},

@@ -32,6 +32,9 @@ class Link {
   // schedules the work, so it is safe to call from anywhere.
   virtual void wake() = 0;
   virtual Info info() const = 0;
+  // For a replica: sends bytes from where they are, once its replies have gone, and says how many. If that is none,
+  // Service::on_replica_drained() tells when to offer the same bytes again. It never ends the session on the spot.
+  virtual size_t send_stream(std::string_view /*bytes*/) { return 0; }
 
   // For the script debugger, which talks with its client in the middle of a command. Sends some of `output`, or else
   // adds to `input`, waiting up to `wait_ms` for the chance. False if the client has gone, or has no socket.
@@ -106,6 +109,8 @@ class Session {
   // Where the feed's streams stood after its last write: for holding its replies, and for WAIT.
   uint64_t log_position = 0;
   uint64_t replication_position = 0;
+  // Of a replica: how much of the stream is kept only because it has yet to be sent. It counts as unsent output.
+  size_t stream_bytes_owed = 0;
 
   Link& link;
   const uint64_t id;

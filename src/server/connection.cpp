@@ -250,6 +250,18 @@ bool Connection::send_output() {
   return true;
 }
 
+size_t Connection::send_stream(std::string_view bytes) {
+  if (closed_ || awaiting_room_ || !session_.reply.buffer().empty()) return 0;
+  const auto [status, sent] = transport_.write(bytes);
+  if (status == Transport::Status::kNeedsRoom) await_room();
+  if (status == Transport::Status::kClosed) {
+    session_.set(Session::kKilled, true);
+    wake();
+  }
+  session_.output_bytes += sent;
+  return sent;
+}
+
 void Connection::flush() {
   if (closed_ || running_) return;
   // A blocked client that has gone must not be handed an element.
@@ -264,7 +276,7 @@ void Connection::flush() {
   } else if (session_.is(Session::kClosing) || (input_ended_ && !has_unrun_input_)) {
     return close();
   } else {
-    over_soft_limit_since_ms_ = 0;
+    if (session_.stream_bytes_owed == 0) over_soft_limit_since_ms_ = 0;
     network_.buffers.reclaim_if_empty(output);
     if (session_.role == Session::Role::kReplica) {
       for (Service* service : engine_.services()) service->on_replica_drained(session_);
@@ -286,7 +298,7 @@ bool Connection::is_over_output_limit() {
   };
   bool over = false;
   if (session_.role == Session::Role::kReplica) {
-    over = passes(limits[ClientLimits::kReplica], unsent);
+    over = passes(limits[ClientLimits::kReplica], unsent + session_.stream_bytes_owed);
   } else if (session_.is(Session::kSubscribed | Session::kMonitoring)) {
     over = passes(limits[ClientLimits::kSubscriber], unsent);
   } else {
@@ -316,7 +328,8 @@ void Connection::review(int64_t now_ms) {
       session_.role != Session::Role::kClient ||
       session_.is(Session::kBlocked | Session::kSubscribed | Session::kMonitoring | Session::kLentToChild);
   if (idle_limit_ms != 0 && !may_idle && now_ms - session_.active_at_ms > idle_limit_ms) return close();
-  if (!session_.reply.buffer().empty() && is_over_output_limit()) drop("its output passed client-output-buffer-limit");
+  const bool has_output = !session_.reply.buffer().empty() || session_.stream_bytes_owed != 0;
+  if (has_output && is_over_output_limit()) drop("its output passed client-output-buffer-limit");
 }
 
 void Connection::drop(std::string_view reason) {

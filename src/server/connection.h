@@ -41,6 +41,7 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
   void wake() override;
   Info info() const override;
   bool exchange(std::string& output, std::string& input, int wait_ms) override;
+  size_t send_stream(std::string_view bytes) override;
 
   // For Network.
   std::list<std::shared_ptr<Connection>>::iterator place;

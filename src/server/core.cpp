@@ -3,6 +3,7 @@
 #include "commands/families.h"
 #include "commands/test_mode/test_mode.h"
 #include "persist/persistence.h"
+#include "replication/replication.h"
 #include "script/service.h"
 
 namespace perigee {
@@ -13,7 +14,10 @@ Core::Core(Host& host) : engine_(host) {
   engine_.add_service(*services_.emplace_back(make_scripting(engine_)));
   // After scripting, which it adds subcommands to and loads functions into.
   persistence_ = &emplace<Persistence>(engine_);
+  replication_ = &emplace<replication::Replication>(engine_, *persistence_);
 }
+
+void Core::use_dialer(replication::Dialer& dialer) { replication_->node().dialer = &dialer; }
 
 // Last added, first destroyed: each may use those before it.
 Core::~Core() {

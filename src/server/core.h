@@ -9,6 +9,11 @@ namespace perigee {
 
 class Persistence;
 
+namespace replication {
+class Dialer;
+class Replication;
+}  // namespace replication
+
 // An engine with all its commands and services, and no network.
 class Core {
  public:
@@ -17,6 +22,8 @@ class Core {
 
   Engine& engine() { return engine_; }
   Persistence& persistence() { return *persistence_; }
+  // Lets replication reach other servers, before Engine::start().
+  void use_dialer(replication::Dialer& dialer);
 
   // Adds a service, before Engine::start().
   template <typename Part, typename... Arguments>
@@ -32,6 +39,7 @@ class Core {
   Engine engine_;
   std::vector<std::unique_ptr<Service>> services_;
   Persistence* persistence_ = nullptr;
+  replication::Replication* replication_ = nullptr;
 };
 
 }  // namespace perigee

@@ -12,6 +12,7 @@
 #include "engine/blocking.h"
 #include "engine/shutdown_options.h"
 #include "server/network.h"
+#include "server/socket_dialer.h"
 
 namespace perigee {
 
@@ -19,6 +20,7 @@ namespace perigee {
 class Instance::Loop final : public Host {
  public:
   Loop() {
+    core.use_dialer(dialer);
     engine.settings().add(
         {"logfile", bind_text(log_file, "path"), "The log's file. Empty for standard output.", Setting::kFixed});
   }
@@ -70,6 +72,7 @@ class Instance::Loop final : public Host {
   Core core{*this};
   Engine& engine = core.engine();
   Network network{engine, io};
+  SocketDialer dialer{engine, io, network.tls};
   std::string log_file;
 
  private:
@@ -145,6 +148,7 @@ void Instance::start() {
     engine().log.open(log_file.starts_with('/') ? log_file : engine().identity.directory + "/" + log_file);
   // The port first: finding it taken should not cost the time of loading the data.
   loop_->network.listeners.open();
+  loop_->dialer.check_settings();
   engine().start();
   engine().log.notice(concat("Perigee ", perigee_version(), ": Ready to accept connections at ", url()));
 }

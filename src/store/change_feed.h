@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 #include "base/buffer.h"
 #include "resp/argv.h"
@@ -80,6 +81,10 @@ class ChangeFeed {
   size_t open_bytes() const { return log_.savepoint().open_bytes + replicas_.savepoint().open_bytes; }
   void commit();
 
+  // The data was replaced in a way that no command describes, so every replica has to start again.
+  void note_gap() { has_gap_ = true; }
+  bool take_gap() { return std::exchange(has_gap_, false); }
+
   Savepoint savepoint() const { return {log_.savepoint(), replicas_.savepoint()}; }
   void rollback(const Savepoint& savepoint);
 
@@ -87,6 +92,7 @@ class ChangeFeed {
   void append_to_streams(int db, Argv argv, Targets to);
 
   uint8_t attached_ = kNobody;
+  bool has_gap_ = false;
   FeedStream log_;
   FeedStream replicas_;
 };

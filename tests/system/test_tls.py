@@ -1,11 +1,13 @@
 """TLS, with certificates made for the run."""
 
+import random
 import ssl
 import subprocess
 
 import pytest
 
-from harness import Client, MissingProgram, ReplyError, StartError, find_program, free_port
+from harness import Client, MissingProgram, ReplyError, StartError, find_program, free_port, wait_until
+from replicating import NO_DELAY, assert_equal_after_catching_up
 
 
 @pytest.fixture(scope="module")
@@ -23,11 +25,11 @@ def certificates(tmp_path_factory):
 
 @pytest.fixture
 def start_secure(start_server, certificates):
-    def start(*flags):
+    def start(*flags, program="perigee"):
         port = free_port()
         files = {"cert": "ours.crt", "key": "ours.key", "ca-cert": "ours.crt"}
         tls = [word for kind, name in files.items() for word in (f"--tls-{kind}-file", certificates / name)]
-        return start_server("perigee", "--tls-port", port, *tls, *flags), port
+        return start_server(program, "--tls-port", port, *tls, *flags), port
 
     return start
 
@@ -112,3 +114,22 @@ def test_certificates_are_replaced_whole_or_not_at_all(start_secure, certificate
 def test_a_missing_file_is_named(start_secure):
     with pytest.raises(StartError, match=r"absent\.key: No such file"):
         start_secure("--tls-key-file", "absent.key")
+
+
+@pytest.mark.parametrize(("leading", "following"), [("perigee", "perigee"), ("redis", "perigee"), ("perigee", "redis")])
+def test_replication(start_secure, leading, following):
+    primary, port = start_secure(*NO_DELAY, program=leading)
+    primary.call("SET", "synced", random.Random(1).randbytes(3_000_000))
+    replica, own_port = start_secure("--tls-replication", "yes", "--replicaof", "127.0.0.1", port, program=following)
+    assert_equal_after_catching_up(replica, primary)
+    primary.call("COPY", "synced", "copy")
+    primary.call("SET", "streamed", "x" * 8_000_000)
+    assert_equal_after_catching_up(replica, primary)
+    assert f"port={own_port}," in primary.info("replication")["slave0"]
+
+
+def test_a_replica_refuses_a_primary_that_it_does_not_trust(start_secure, certificates):
+    _, port = start_secure()
+    trust = ("--tls-replication", "yes", "--tls-ca-cert-file", certificates / "theirs.crt")
+    replica, _ = start_secure(*trust, "--replicaof", "127.0.0.1", port)
+    assert "certificate verify failed" in wait_until(lambda: replica.info("replication").get("master_link_error"))

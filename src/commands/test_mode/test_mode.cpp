@@ -64,6 +64,7 @@ bool TestMode::restore(std::string_view name) {
   for (int i = 0; i < engine_.store.database_count(); ++i) {
     engine_.store.replace(engine_.store.database(i), copy_of(*fixture.databases[static_cast<size_t>(i)]));
   }
+  engine_.store.feed.note_gap();
   catch_up_with_clock();
   return true;
 }

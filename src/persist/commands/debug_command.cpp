@@ -27,7 +27,9 @@ void debug_reload(Context& ctx, Args args) {
   persistence.folder().claim();
   if (saves) persistence.saver().run_in_foreground();
   persistence.reload_snapshot();
-  if (!saves) persistence.restart_log();
+  if (saves) return;
+  persistence.restart_log();
+  ctx.store().feed.note_gap();
 }
 
 void debug_loadaof(Context& ctx, Args args) {

@@ -23,6 +23,7 @@ using AuxFields = StringMap<std::string>;
 struct SnapshotOptions {
   AuxFields aux;  // beyond those that every snapshot has
   bool compresses = true;
+  bool has_keys = true;  // as opposed to only the functions and scripts
 };
 
 // Every key, function library and kept script. It only reads, and takes no lock, so a forked child may call it. No

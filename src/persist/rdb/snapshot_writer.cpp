@@ -83,7 +83,7 @@ void write_database(Encoder& out, const Database& db) {
 void write_snapshot(const Engine& engine, ByteSink& sink, const SnapshotOptions& options) {
   rdb::Encoder out(sink, options.compresses);
   rdb::write_head(out, engine, options.aux);
-  for (int index = 0; index < engine.store.database_count(); ++index) {
+  for (int index = 0; options.has_keys && index < engine.store.database_count(); ++index) {
     rdb::write_database(out, engine.store.database(index));
   }
   out.fixed(rdb::Opcode::kEnd);
