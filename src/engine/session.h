@@ -82,7 +82,7 @@ class Session {
   static constexpr uint32_t kKilled = 1 << 10;         // at once: see Engine::kill()
   static constexpr uint32_t kDebugsInChild = 1 << 20;  // SCRIPT DEBUG YES
   static constexpr uint32_t kDebugsInPlace = 1 << 21;  // SCRIPT DEBUG SYNC
-  static constexpr uint32_t kLentToChild = 1 << 22;    // another process is using its socket
+  static constexpr uint32_t kInDebugger = 1 << 22;     // which is using its socket
 
   Session(Engine& engine, Link& transport, Role initial_role = Role::kClient);
   Session(const Session&) = delete;
@@ -94,7 +94,7 @@ class Session {
 
   // Its commands were committed elsewhere: they are never refused, and they expire and evict nothing.
   bool is_authoritative() const { return role >= Role::kPrimary; }
-  bool takes_commands() const { return !is(kBlocked | kClosing | kKilled | kLentToChild); }
+  bool takes_commands() const { return !is(kBlocked | kClosing | kKilled | kInDebugger); }
   size_t memory() const;
 
   RespWriter reply;

@@ -68,7 +68,7 @@ bool Connection::exchange(std::string& output, std::string& input, int wait_ms) 
 }
 
 void Connection::await_input() {
-  if (closed_ || input_ended_ || session_.is(Session::kLentToChild) || std::exchange(awaiting_input_, true)) return;
+  if (closed_ || input_ended_ || session_.is(Session::kInDebugger) || std::exchange(awaiting_input_, true)) return;
   // The cheap wait is for a busy client, whose leaving can go unnoticed until the next review. A blocked one's cannot.
   if (recent_reads_ >= kReadsOfBusyClient && drained_ && !session_.is(Session::kBlocked)) {
     return edge_wait_.start(transport_.socket(), shared_from_this());
@@ -101,7 +101,7 @@ void Connection::on_readable() {
 }
 
 void Connection::read_input() {
-  if (session_.is(Session::kLentToChild)) return;
+  if (session_.is(Session::kInDebugger)) return;
   network_.buffers.lend(input_);
   do {
     // A long string gets larger reads as it arrives, never for its declared length alone.
@@ -326,7 +326,7 @@ void Connection::review(int64_t now_ms) {
   const int64_t idle_limit_ms = network_.limits.idle_seconds * 1000;
   const bool may_idle =
       session_.role != Session::Role::kClient ||
-      session_.is(Session::kBlocked | Session::kSubscribed | Session::kMonitoring | Session::kLentToChild);
+      session_.is(Session::kBlocked | Session::kSubscribed | Session::kMonitoring | Session::kInDebugger);
   if (idle_limit_ms != 0 && !may_idle && now_ms - session_.active_at_ms > idle_limit_ms) return close();
   const bool has_output = !session_.reply.buffer().empty() || session_.stream_bytes_owed != 0;
   if (has_output && is_over_output_limit()) drop("its output passed client-output-buffer-limit");

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 from harness import ROOT, find_program
 
@@ -11,6 +12,18 @@ def run(*command, **options):
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
     assert result.returncode == 0, result.stdout
     return result.stdout
+
+
+def test_script_examples_pass_and_run_every_line(tmp_path):
+    shutil.copytree(ROOT / "docs/examples/scripts", tmp_path, dirs_exist_ok=True)
+    output = run(find_program("perigee"), "test", "--coverage", cwd=tmp_path)
+    assert [line.split()[0] for line in output.splitlines() if " lines " in line] == ["100%"] * 5
+
+
+def test_script_example_from_an_application(perigee):
+    output = run(sys.executable, ROOT / "docs/examples/scripts/place_order.py", f"redis://127.0.0.1:{perigee.port}")
+    assert output == "order:1 reserved\norder:2 SOLDOUT jam\nleft: ['3', '0']\n"
+    assert output in (ROOT / "docs/workbench.md").read_text()
 
 
 def test_node_example(tmp_path, client_libraries):

@@ -41,6 +41,15 @@ def connect(port, certificates, identity, trusted="ours"):
     return Client(port, tls=context)
 
 
+def test_a_forked_debugger_carries_on_the_tls_session(start_secure, certificates):
+    _, port = start_secure()
+    with connect(port, certificates, "ours") as client:
+        client.call("SCRIPT", "DEBUG", "YES")
+        assert client.call("EVAL", "return ('x'):rep(5e6)", 0)[-1] == "-> 1   return ('x'):rep(5e6)"
+        assert client.call("continue") == ["<endsession>"]
+        assert client.read() == b"x" * 5_000_000
+
+
 def test_large_values_and_pipelines(start_secure, certificates):
     _, port = start_secure()
     value = bytes(range(256)) * 20_000

@@ -78,6 +78,7 @@ void DebugSessions::run(Context& ctx, std::string_view source, const Invocation&
   }
   if (session.is(Session::kDebugsInPlace)) {
     engine_.log.notice(concat("Client ", session.id, " is debugging a script, and other clients wait meanwhile"));
+    session.set(Session::kInDebugger, true);
     run_under_debugger(ctx, source, invocation);
     return session.set(Session::kClosing, true);
   }
@@ -90,7 +91,7 @@ void DebugSessions::run(Context& ctx, std::string_view source, const Invocation&
   } catch (const std::system_error& error) {
     fail("ERR ", error.what());
   }
-  session.set(Session::kLentToChild, true);
+  session.set(Session::kInDebugger, true);
   engine_.log.notice(concat("Client ", session.id, " is debugging a script in process ", children_[session.id]));
 }
 

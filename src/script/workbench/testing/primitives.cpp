@@ -98,6 +98,11 @@ std::string read_lua_file(const std::string& path) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff") || text.find('\0') < 2) {
     throw std::runtime_error(path + " is in UTF-16: save it as UTF-8");
   }
+  // Lua takes these for line ends, but the server's reading of the first line does not.
+  if (without_byte_order_mark(text).starts_with("#!") && text.find('\n') == std::string::npos &&
+      text.find('\r') != std::string::npos) {
+    throw std::runtime_error(path + " has lines that end in a bare carriage return: save it with LF or CRLF");
+  }
   return text;
 }
 
@@ -171,6 +176,19 @@ int primitive_declare(lua_State* lua, TestFile& file) {
   return 0;
 }
 
+int call_upvalue(lua_State* lua) {
+  lua_pushvalue(lua, lua_upvalueindex(1));
+  lua_insert(lua, 1);
+  lua_call(lua, lua_gettop(lua) - 1, LUA_MULTRET);
+  return lua_gettop(lua);
+}
+
+// Wraps a function in one written in C. `return f()` would otherwise lose the frame that tells the file and the line.
+int primitive_keep_caller(lua_State* lua) {
+  lua_pushcclosure(lua, call_upvalue, 1);
+  return 1;
+}
+
 }  // namespace
 
 void push_test_primitives(lua_State* lua, TestFile& file) {
@@ -187,6 +205,7 @@ void push_test_primitives(lua_State* lua, TestFile& file) {
                           {"messages", primitive<primitive_messages>},
                           {"print", primitive<primitive_print>},
                           {"line", primitive<primitive_line>},
+                          {"keep_caller", primitive_keep_caller},
                           {"declare", primitive<primitive_declare>}});
 }
 

@@ -33,7 +33,7 @@ local function call(...)
   return unless_error(pcall_command(...))
 end
 
-_G.redis = {call = call, pcall = pcall_command}
+_G.redis = {call = primitives.keep_caller(call), pcall = pcall_command}
 
 local function list_length(list, what)
   if type(list) ~= "table" then
@@ -46,7 +46,7 @@ local function list_length(list, what)
 end
 
 local function runner(subject, function_name)
-  return function(keys, arguments, extra)
+  return primitives.keep_caller(function(keys, arguments, extra)
     require_test("a script")
     if extra ~= nil then fail("a script takes two lists, as in run({'key'}, {'argument'})") end
     keys, arguments = keys or {}, arguments or {}
@@ -54,7 +54,7 @@ local function runner(subject, function_name)
     add_words(words, keys, words[1], "key")
     add_words(words, arguments, list_length(arguments, "the arguments"), "argument")
     return unless_error(primitives.run(words, subject, function_name))
-  end
+  end)
 end
 
 local function open(path, source, is_library)

@@ -79,6 +79,9 @@ function _G.dofile(path)
   return primitives.compile(primitives.resolve(path))()
 end
 
+-- A path is relative to the file that gives it.
+for _, name in ipairs({"script", "library", "read_file", "dofile"}) do _G[name] = primitives.keep_caller(_G[name]) end
+
 -- Nothing could interrupt a finalizer, and the other would load bytecode.
 _G.newproxy, _G.loadfile = nil, nil
 

@@ -41,7 +41,7 @@ using EngineFactory = std::function<std::shared_ptr<Engine>()>;
 
 class TestServer;
 
-// Runs test files written in Lua. See docs/testing-scripts.md.
+// Runs test files written in Lua. See docs/workbench-tests.md.
 class TestRunner {
  public:
   TestRunner(TestOptions options, EngineFactory make_engine);
