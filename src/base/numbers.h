@@ -34,7 +34,7 @@ NumberText double_text(double value);
 std::string long_double_text(long double value);
 
 // Accepts only the text that integer_text() writes: no plus sign, space or leading zero.
-inline std::optional<int64_t> parse_integer(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<int64_t> parse_integer(std::string_view text) {
   const bool negative = text.starts_with('-');
   text.remove_prefix(negative ? 1 : 0);
   if (text.empty() || text.size() > 19 || (text[0] == '0' && (negative || text.size() > 1))) return std::nullopt;
