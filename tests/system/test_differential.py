@@ -1,6 +1,7 @@
 """Generated commands and scripts get the same replies and notifications as from Redis 8.8, and leave the same state.
 
 PERIGEE_SEED is the first seed (default 1), and PERIGEE_EPISODES the number of seeds for each family (default 6).
+A few seeds in a thousand meet one of the differences in docs/compatibility.md.
 """
 
 import math
@@ -138,3 +139,9 @@ def test_scores_are_spelt_as_by_redis(client, start_server):
             each.pipeline([*additions, ("ZMSCORE", "scores", *range(len(scores)))])[-1] for each in (client, redis)
         )
     assert [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]] == []
+
+
+def test_the_generator_sends_every_write_command(client):
+    sent = {command[0].lower() for family in FAMILIES for command in Generator(1, [family]).commands(2000)}
+    writes = {name for name, _, flags, *_ in client.call("COMMAND") if "write" in flags}
+    assert writes - sent == {b"migrate"}  # It needs a second server, and has tests of its own.

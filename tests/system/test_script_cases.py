@@ -15,7 +15,9 @@ from harness.resp import encode, read_frame
 from harness.waiting import PATIENCE
 
 CASES = [
-    json.loads(line) for path in sorted((ROOT / "tests/cases").glob("*.jsonl")) for line in path.read_text().splitlines()
+    json.loads(line)
+    for path in sorted((ROOT / "tests/cases").glob("*.jsonl"))
+    for line in path.read_text().splitlines()
 ]
 
 

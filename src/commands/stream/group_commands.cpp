@@ -22,6 +22,7 @@ const Stream& require_group_stream(const Writer<Stream>& stream) {
 // "key group <id | $>" and the options of CREATE or SETID.
 struct GroupPosition {
   GroupPosition(const Context& ctx, Args args, bool creates) : key(args.next()), group(args.next()), id(args.next()) {
+    const bool too_long = args.remaining() > (creates ? 3 : 2);
     while (!args.done()) {
       if (creates && args.accept("MKSTREAM")) {
         makes_stream = true;
@@ -32,6 +33,7 @@ struct GroupPosition {
         fail_subcommand_syntax(ctx);
       }
     }
+    if (too_long) fail_subcommand_syntax(ctx);
   }
 
   ConsumerGroup::Progress progress_in(const Stream* stream, StreamId (*parse)(std::string_view, uint64_t)) const {

@@ -14,7 +14,7 @@ from random import Random
 
 from generator import scripts
 from generator.grammar import SHAPES, expand
-from generator.words import JUNK, Words, is_long_enough
+from generator.words import FAR_FUTURE, JUNK, Words, is_long_enough
 from harness.resp import to_bytes
 
 FAMILIES = (*SHAPES, "lua")
@@ -39,6 +39,9 @@ def depends_on_timing(words):
     durations = [word for before, word in pairwise(words) if before in DURATION_AFTER]
     if words[0] in DURATION_AT:
         durations += words[DURATION_AT[words[0]] :][:1]
+    if words[0] == b"MSETEX":  # Given a past time, Redis stores the keys, and tells of their expiry later.
+        moments = (word for before, word in pairwise(words) if before in (b"EXAT", b"PXAT"))
+        durations += [word for word in moments if word.isdigit() and int(word) < FAR_FUTURE]
     return not all(map(is_long_enough, durations))
 
 
