@@ -159,6 +159,7 @@ constexpr std::string_view kUseTaskset = "Choose processors with taskset or CPUA
 
 constexpr Refused kRefused[] = {
     {"aof-load-corrupt-tail-max-size", "0", "A corrupt log is never cut at start-up."},
+    {"aof-timestamp-enabled", "no", "The log carries no timestamps, so it cannot be cut at a moment."},
     {"cluster-enabled", "no", "Perigee has no cluster mode."},
     {"enable-module-command", "no", "Perigee has no modules."},
     {"enable-protected-configs", "no", "Folders and file names never change at run time."},

@@ -59,7 +59,6 @@ void add_inert_persistence_settings(Settings& table) {
   add_inert_choice(table, "rdb-save-incremental-fsync", {"yes", "no"}, "Snapshots always reach the disk gradually.");
   add_inert_choice(table, "aof-rewrite-incremental-fsync", {"yes", "no"}, "Rewrites always reach the disk gradually.");
   add_inert_choice(table, "aof-use-rdb-preamble", {"yes", "no"}, "The log's base is always a snapshot.");
-  add_inert_choice(table, "aof-timestamp-enabled", {"no", "yes"}, "The log carries no timestamps.");
   add_inert_choice(table, "sanitize-dump-payload", {"no", "yes", "clients"}, "Everything loaded is checked in full.");
   add_inert_choice(table, "rdb-version-check", {"strict", "relaxed"}, "Only known snapshot versions are loaded.");
 }

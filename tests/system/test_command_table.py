@@ -4,6 +4,8 @@ import random
 import re
 import subprocess
 
+import pytest
+
 from harness import find_program
 
 FACTS = ("arity", "flags", "first key", "last key", "step", "categories", "key specs")
@@ -69,15 +71,23 @@ def test_random_acl_rules_decide_as_in_redis(client, start_server):
 def test_a_file_of_all_the_defaults_of_redis_loads(start_server):
     with start_server("redis").connect(3) as redis:
         defaults = {name.decode(): value.decode() for name, value in redis.call("CONFIG", "GET", "*").items()}
-    unrelated = re.compile("repl|slave|master|shutdown-timeout|propagation")
     several_words = {"bind", "client-output-buffer-limit", "latency-tracking-info-percentiles", "oom-score-adj-values"}
     lines = [
         f"{name} {value}" if name in several_words else f'{name} "{value}"'
         for name, value in defaults.items()
-        if not unrelated.search(name)
+        if name not in ("replicaof", "slaveof")
     ]
     server = start_server(config="\n".join(lines))
     assert server.call("CONFIG", "GET", "list-max-ziplist-size") == [b"list-max-ziplist-size", b"-2"]
+
+
+@pytest.mark.parametrize(("peer", "path"), [("redis7", "etc/redis/redis.conf"), ("redis", "etc/redis.conf")])
+def test_the_stock_files_of_debian_and_of_redis_load(start_server, peer, path):
+    text = (find_program(peer).parents[1] / path).read_text()
+    text = re.sub("(?m)^dir .*", "dir .", text)  # The package would have made the folder.
+    server = start_server("perigee", "--daemonize", "no", "--pidfile", "", "--logfile", "", config=text)
+    assert server.call("CONFIG", "GET", "repl-diskless-sync-delay") == [b"repl-diskless-sync-delay", b"5"]
+    assert server.call("SET", "key", "value") == "OK"
 
 
 def test_redis_cli_builds_its_help_from_command_docs(perigee):

@@ -62,6 +62,9 @@ TEST_F(ConfigFile, ReadsFilesAsPeopleSaveThemOrSaysWhereTheFaultIs) {
       {"h\0z\0"sv, "", "perigee.conf, line 1: it holds zero bytes: if the file is UTF-16, save it as UTF-8"},
       {"cluster-enabled yes", "",
        R"(perigee.conf, line 1: "cluster-enabled": only "no" is supported. Perigee has no cluster mode.)"},
+      {"aof-timestamp-enabled yes", "",
+       R"(perigee.conf, line 1: "aof-timestamp-enabled": only "no" is supported. )"
+       "The log carries no timestamps, so it cannot be cut at a moment."},
       {"loadmodule a.so x", "", "perigee.conf, line 1: \"loadmodule\": not supported. Perigee has no modules."},
       {"user a on\nuser a off", "", "perigee.conf, line 2: \"user\": Duplicate user 'a' found"},
       {"user a on >two words", "",
