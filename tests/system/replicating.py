@@ -32,7 +32,12 @@ def moment(server):
 
 
 def catch_up(replica, primary):
-    wait_until(lambda: is_linked(replica) and moment(replica) == moment(primary), "the replica to catch up")
+    def is_over():
+        info = replica.info("replication")
+        assert info.get("master_link_halted") != "1", info["master_link_error"]
+        return is_linked(replica) and moment(replica) == moment(primary)
+
+    wait_until(is_over, "the replica to catch up")
 
 
 def state(server):
@@ -40,16 +45,14 @@ def state(server):
         return dump_state(client)
 
 
-def assert_equal_after_catching_up(replica, primary):
-    def is_over():
-        info = replica.info("replication")
-        assert info.get("master_link_halted") != "1", info["master_link_error"]
-        return is_linked(replica) and moment(replica) == moment(primary)
+def assert_same(found, expected):
+    for key in found.keys() | expected.keys():
+        assert found.get(key) == expected.get(key), f"{key} is {found.get(key)}, not {expected.get(key)}"
 
-    wait_until(is_over, "the replica to catch up")
-    copy, original = state(replica), state(primary)
-    for key in copy.keys() | original.keys():
-        assert copy.get(key) == original.get(key), f"{key}: {copy.get(key)} on the replica, not {original.get(key)}"
+
+def assert_equal_after_catching_up(replica, primary):
+    catch_up(replica, primary)
+    assert_same(state(replica), state(primary))
 
 
 def syncs(primary):
