@@ -22,6 +22,7 @@ x-server: &server
         {
           echo "masterauth $$PERIGEE_PASSWORD"
           echo "min-replicas-to-write 1"
+          echo "script-time-limit 8000"
           [ "$$(hostname -i)" = "$$FIRST_PRIMARY" ] || echo "replicaof $$FIRST_PRIMARY 6379"
         } > perigee.conf
       fi

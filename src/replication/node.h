@@ -32,6 +32,10 @@ struct Node {
 
   FeedStream& feed() const { return engine.store.feed.replicas(); }
   int64_t timeout_ms() const { return settings.timeout_seconds * 1000; }
+  // False while a script or a shutdown is serving other clients, when the data must be left alone.
+  bool is_between_commands() const {
+    return !engine.executor.is_running() && !engine.conditions.is_raised(Conditions::kBusy);
+  }
 
   // Moves what the feed has committed into the backlog.
   void collect();

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <thread>
 
+#include "base/scoped.h"
 #include "engine/blocking.h"
 
 namespace perigee::replication {
@@ -89,7 +90,7 @@ void Replication::ask_for_acknowledgements() {
 
 void Replication::before_replies() {
   node_.collect();
-  if (!node_.engine.executor.is_running()) change_between_commands();
+  if (node_.is_between_commands()) change_between_commands();
   if (node_.history.is_recorded() || !replicas_.empty()) replicas_.send_to_all();
 }
 
@@ -111,8 +112,9 @@ void Replication::wake_waiting_clients() {
   if (has_news) review_conditions();
   Engine& engine = node_.engine;
   if (engine.blocking().session_count() == 0) return;
-  const uint64_t synced_position = node_.persistence.log().synced_position();
-  if (std::exchange(seen_synced_position_, synced_position) == synced_position && !has_news) return;
+  const LogWriter& log = node_.persistence.log();
+  const std::pair log_now{log.state(), log.synced_position()};
+  if (std::exchange(log_last_seen_, log_now) == log_now && !has_news) return;
   engine.executor.begin_batch();
   engine.blocking().retry(Wait::Reason::kReplication);
 }
@@ -162,11 +164,12 @@ void Replication::prepare_shutdown(const ShutdownRequest& request) {
       return replica.phase() == Replica::Phase::kOnline && !replica.has_caught_up(end);
     });
   };
-  if (count_behind() == 0) return;
+  if (std::exchange(is_hurried_, false) || count_behind() == 0) return;
   node_.send_to_replicas({"REPLCONF", "GETACK", "*"});
   replicas_.send_to_all();
   const int64_t deadline_ms = monotonic_ms() + (request.now ? 0 : node_.settings.shutdown_seconds * 1000);
-  for (is_hurried_ = false; count_behind() != 0 && !is_hurried_ && monotonic_ms() < deadline_ms;) {
+  const ScopedValue waiting(awaits_replicas_, true);
+  while (count_behind() != 0 && !is_hurried_ && monotonic_ms() < deadline_ms) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     node_.engine.executor.serve_while_busy("BUSY The server is shutting down, and waits for its replicas to catch up.");
   }

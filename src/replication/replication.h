@@ -30,7 +30,7 @@ class Replication final : public Service {
   void before_replies() override;
   void on_replica_drained(Session& session) override { replicas_.send_to(session); }
   void on_session_closed(Session& session) override { replicas_.forget(session); }
-  void interrupt() override { is_hurried_ = true; }
+  void interrupt() override { is_hurried_ = awaits_replicas_; }
   void prepare_shutdown(const ShutdownRequest& request) override;
   void reset_statistics() override { node_.stats = {}; }
   size_t memory() const override;
@@ -49,8 +49,10 @@ class Replication final : public Service {
   PrimaryConnection::Wishes next_link_wishes_;
 
   bool wants_acknowledgements_ = false;
+  std::pair<LogWriter::State, uint64_t> log_last_seen_{};
+  // Of a shutdown.
+  bool awaits_replicas_ = false;
   bool is_hurried_ = false;
-  uint64_t seen_synced_position_ = 0;
   // Monotonic.
   int64_t pinged_at_ms_ = 0;
   int64_t had_replicas_at_ms_ = 0;

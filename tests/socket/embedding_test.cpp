@@ -23,6 +23,17 @@ TEST(Embedding, ServersShareNothing) {
   EXPECT_NE(second.execute({"TIME"}).elements.at(0).text, "1000");
 }
 
+TEST(Embedding, OneServerFollowsAnotherWithoutAFork) {
+  Server primary;
+  primary.execute({"SET", "synced", "1"});
+  Server replica({"--replicaof", "127.0.0.1", std::to_string(primary.port())});
+  EXPECT_EQ(primary.execute({"WAIT", "1", "0"}).to_string(), "1");
+  primary.execute({"SET", "streamed", "2"});
+  EXPECT_EQ(primary.execute({"WAIT", "1", "0"}).to_string(), "1");
+  EXPECT_EQ(replica.execute({"MGET", "synced", "streamed"}).to_string(), R"(["1", "2"])");
+  EXPECT_NE(primary.execute({"INFO", "stats"}).text.find("total_forks:0"), std::string::npos);
+}
+
 TEST(Embedding, LeavesSignalsToItsHost) {
   const Server server;
   for (const int signal : {SIGTERM, SIGINT, SIGPIPE, SIGALRM, SIGCHLD}) {

@@ -181,6 +181,31 @@ def test_waitaof_waits_for_the_local_sync(start_server, policy, timeout, synced)
         assert client.pipeline([("SET", "a", 1), ("WAITAOF", 1, 0, timeout)])[1] == [synced, 0]
 
 
+def test_waitaof_waits_for_a_log_that_has_just_been_turned_on(client):
+    commands = [("SET", "a", 1), ("CONFIG", "SET", "appendonly", "yes"), ("WAITAOF", 1, 0, 0)]
+    assert client.pipeline(commands)[-1] == [1, 0]
+
+
+def test_the_backlog_is_dropped_when_no_replica_comes_back(perigee, client, replica):
+    history, _ = moment(perigee)
+    client.call("CONFIG", "SET", "repl-backlog-ttl", 1)
+    replica.kill()
+    wait_for_field(perigee, "repl_backlog_active", 0)
+    assert moment(perigee)[0] != history
+
+
+def test_replicas_that_come_together_share_a_snapshot(perigee):
+    with perigee.connect() as first, perigee.connect() as second:
+        for connection in (first, second):
+            connection.call("CLIENT", "ID")
+        perigee.process.send_signal(signal.SIGSTOP)
+        for connection in (first, second):
+            connection.send("PSYNC", "?", -1)
+        perigee.process.send_signal(signal.SIGCONT)
+        assert first.read() == second.read() == f"FULLRESYNC {moment(perigee)[0]} 0"
+    assert perigee.info("stats")["total_forks"] == "1"
+
+
 def test_min_replicas_to_write(perigee, client, start_server):
     client.call("CONFIG", "SET", "min-replicas-to-write", 1)
     with pytest.raises(ReplyError, match=r"^NOREPLICAS"):
@@ -241,6 +266,15 @@ def test_a_shutdown_waits_for_a_replica_that_is_behind(perigee, client, replica)
         replica.process.send_signal(signal.SIGCONT)
         assert perigee.process.wait(60) == 0
     assert replica.call("DBSIZE") == 20
+
+
+def test_a_second_signal_ends_the_wait_for_replicas(perigee, client, replica):
+    replica.process.send_signal(signal.SIGSTOP)
+    client.pipeline([("CONFIG", "SET", "shutdown-timeout", 1000), ("SET", "a", 1)])
+    perigee.process.terminate()
+    wait_until(lambda: client.frames([("PING",)])[0].text.startswith(b"BUSY"))
+    assert perigee.stop() == 0
+    assert "may lack the last writes" in perigee.log()
 
 
 def test_data_replaced_behind_the_stream_is_synced_again(start_server):

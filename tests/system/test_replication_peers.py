@@ -97,7 +97,9 @@ def test_data_that_perigee_cannot_hold_stops_the_stream(start_server):
     assert 'cannot apply "VADD" "vectors"' in replica.log()
 
 
-@pytest.mark.parametrize(("old", "new"), [("perigee", "perigee"), ("redis", "perigee"), ("perigee", "redis")])
+@pytest.mark.parametrize(
+    ("old", "new"), [*((old, "perigee") for old in ("perigee", "redis7", "redis", "valkey")), ("perigee", "redis")]
+)
 def test_failover_changes_places_and_loses_no_write(start_server, old, new):
     primary = start_server(old, *NO_DELAY)
     replica = follow(start_server(new, *NO_DELAY), primary)

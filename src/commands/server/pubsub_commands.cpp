@@ -52,7 +52,7 @@ void publish(Context& ctx, Args args) {
     store.events.push(
         {kKind == kByShard ? Event::Kind::kShardMessage : Event::Kind::kMessage, 0, channel, args.next()});
   // Replicas have subscribers of their own, but a message is not data for the log.
-  store.feed.append(ChangeFeed::kAnyDb, ctx.argv,
+  store.feed.append(ctx.db.index(), ctx.argv,
                     static_cast<ChangeFeed::Targets>(store.feed.targets & ChangeFeed::kReplicas));
   ctx.reply.integer(static_cast<int64_t>(receivers));
 }

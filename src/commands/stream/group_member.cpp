@@ -5,10 +5,14 @@
 namespace perigee {
 namespace {
 
-const Consumer& find_or_create_consumer(Context& ctx, Writer<Stream>& stream, const ConsumerGroup& group,
-                                        std::string_view name) {
-  const Consumer* const known = group.find_consumer(name);
-  return known != nullptr ? *known : create_consumer(ctx, stream, group, name);
+const Consumer& add_consumer(Context& ctx, Writer<Stream>& stream, const ConsumerGroup& group, std::string_view name) {
+  const Consumer& consumer = stream.add_consumer(group, name, ctx.now_ms());
+  stream.notify(EventClass::kStream, "xgroup-createconsumer");
+  return consumer;
+}
+
+void feed_new_consumer(Context& ctx, Writer<Stream>& stream, const ConsumerGroup& group, std::string_view name) {
+  ctx.propagate({"XGROUP", "CREATECONSUMER", stream.key(), group.name, name});
 }
 
 }  // namespace
@@ -28,15 +32,22 @@ const ConsumerGroup& require_named_group(const Stream& stream, std::string_view 
 
 const Consumer& create_consumer(Context& ctx, Writer<Stream>& stream, const ConsumerGroup& group,
                                 std::string_view name) {
-  const Consumer& consumer = stream.add_consumer(group, name, ctx.now_ms());
-  stream.notify(EventClass::kStream, "xgroup-createconsumer");
-  ctx.propagate({"XGROUP", "CREATECONSUMER", stream.key(), group.name, name});
+  const Consumer& consumer = add_consumer(ctx, stream, group, name);
+  feed_new_consumer(ctx, stream, group, name);
   return consumer;
 }
 
 GroupMember::GroupMember(Context& ctx, Writer<Stream>& stream, const ConsumerGroup& group, std::string_view name)
-    : ctx_(ctx), stream_(stream), group_(group), consumer_(find_or_create_consumer(ctx, stream, group, name)) {
+    : ctx_(ctx),
+      stream_(stream),
+      group_(group),
+      is_unknown_to_feed_(group.find_consumer(name) == nullptr),
+      consumer_(is_unknown_to_feed_ ? add_consumer(ctx, stream, group, name) : *group.find_consumer(name)) {
   stream_.set_times(consumer_, {ctx.now_ms(), consumer_.times.active});
+}
+
+GroupMember::~GroupMember() {
+  if (is_unknown_to_feed_) feed_new_consumer(ctx_, stream_, group_, consumer_.name);
 }
 
 void GroupMember::note_activity() {
@@ -46,6 +57,7 @@ void GroupMember::note_activity() {
 void GroupMember::take(StreamId id, UnixMs delivered_at, int64_t deliveries) {
   stream_.set_pending(group_, {id, &consumer_, delivered_at, deliveries});
   if (!ctx_.is_fed()) return;
+  is_unknown_to_feed_ = false;
   ctx_.propagate({"XCLAIM", stream_.key(), group_.name, consumer_.name, "0", IdText(id), "TIME",
                   integer_text(delivered_at), "RETRYCOUNT", integer_text(deliveries), "FORCE", "JUSTID"});
 }

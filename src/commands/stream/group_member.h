@@ -22,6 +22,9 @@ class GroupMember {
  public:
   // Creates the consumer if need be, and notes that it has been seen.
   GroupMember(Context& ctx, Writer<Stream>& stream, const ConsumerGroup& group, std::string_view name);
+  GroupMember(const GroupMember&) = delete;
+  GroupMember& operator=(const GroupMember&) = delete;
+  ~GroupMember();
 
   const Consumer& consumer() const { return consumer_; }
 
@@ -36,6 +39,8 @@ class GroupMember {
   Context& ctx_;
   Writer<Stream>& stream_;
   const ConsumerGroup& group_;
+  // An XCLAIM creates the consumer too, so the feed needs a command for that only if there is none.
+  bool is_unknown_to_feed_;
   const Consumer& consumer_;
 };
 

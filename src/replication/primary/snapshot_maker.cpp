@@ -4,9 +4,7 @@
 
 namespace perigee::replication {
 
-bool SnapshotMaker::can_start() const {
-  return !node_.persistence.job().is_running() && !node_.engine.executor.is_running();
-}
+bool SnapshotMaker::can_start() const { return !node_.persistence.job().is_running() && node_.is_between_commands(); }
 
 std::shared_ptr<OutgoingSnapshot> SnapshotMaker::start(bool with_keys) {
   const SnapshotOptions options{node_.mark_snapshot(), node_.persistence.settings().compress, with_keys};

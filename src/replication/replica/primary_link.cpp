@@ -43,17 +43,14 @@ void PrimaryLink::disconnect(std::string_view reason) {
                                       : concat("No link to the primary ", name, ": ", reason));
 }
 
-// While a script or a shutdown is serving other clients, the data must be left alone.
 void PrimaryLink::on_ready() {
-  Engine& engine = node_.engine;
-  has_unread_input_ = engine.conditions.is_raised(Conditions::kBusy) || engine.executor.is_running();
+  has_unread_input_ = !node_.is_between_commands();
   if (has_unread_input_) return;
   attempt([this] { connection_->advance(); });
-  engine.host.request_turn();
+  node_.engine.host.request_turn();
 }
 
 void PrimaryLink::end_turn() {
-  if (node_.engine.conditions.is_raised(Conditions::kBusy)) return;
   if (has_unread_input_) on_ready();
   if (connection_) attempt([this] { connection_->end_turn(); });
   if (connection_ || is_halted_ || node_.dialer == nullptr || monotonic_ms() < retry_at_ms_) return;
