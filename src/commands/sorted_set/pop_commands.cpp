@@ -16,9 +16,7 @@ void pop_scored(Context& ctx, Writer<SortedSet>& set, bool highest, size_t count
   set.get()->for_range(first, count, highest, out);
   set.remove_range(first, count);
   set.notify(EventClass::kSortedSet, highest ? "zpopmax" : "zpopmin");
-  if (!ctx.is_fed()) return;
-  const std::string_view command = highest ? "ZPOPMAX" : "ZPOPMIN";
-  count == 1 ? ctx.propagate({command, set.key()}) : ctx.propagate({command, set.key(), integer_text(count)});
+  if (ctx.is_fed()) ctx.propagate({highest ? "ZPOPMAX" : "ZPOPMIN", set.key(), integer_text(count)});
 }
 
 template <bool kHighest>

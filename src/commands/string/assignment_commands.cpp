@@ -8,14 +8,17 @@
 namespace perigee {
 namespace {
 
-void store_string(Context& ctx, KeyWriter& target, std::string_view value, Expiry expiry, bool is_new_expiry) {
+enum class Fed : bool { kAsSent, kAsSet };
+
+void store_string(Context& ctx, KeyWriter& target, std::string_view value, Expiry expiry, bool is_new_expiry,
+                  Fed fed = Fed::kAsSet) {
   if (is_new_expiry && ctx.is_past(*expiry)) return expire_key(ctx, target, *expiry);
   target.assign_string(value, expiry);
   const bool tells_expiry_first = is_new_expiry && ctx.command.name == "msetex";
   if (tells_expiry_first) target.notify(EventClass::kGeneric, "expire");
   target.notify(EventClass::kString, "set");
   if (is_new_expiry && !tells_expiry_first) target.notify(EventClass::kGeneric, "expire");
-  if (!ctx.is_fed()) return;
+  if (!ctx.is_fed() || fed == Fed::kAsSent) return;
   // The feed gets no conditions, no relative time, and nothing that an older replica would not know.
   if (expiry) return ctx.propagate({"SET", target.key(), value, "PXAT", integer_text(*expiry)});
   ctx.propagate({"SET", target.key(), value});
@@ -80,7 +83,7 @@ void getset(Context& ctx, Args args) {
 }
 
 // All the pairs or none.
-bool set_pairs(Context& ctx, Argv pairs, const SetOptions& options) {
+bool set_pairs(Context& ctx, Argv pairs, const SetOptions& options, Fed fed) {
   if (pairs.size() % 2 != 0) ctx.fail_arity();
   const Expiry deadline = options.deadline(ctx);
   if (options.only_if_absent || options.only_if_present) {
@@ -90,27 +93,28 @@ bool set_pairs(Context& ctx, Argv pairs, const SetOptions& options) {
   }
   for (size_t i = 0; i < pairs.size(); i += 2) {
     auto target = ctx.db.write_key(pairs[i]);
-    store_string(ctx, target, pairs[i + 1], options.keeps_expiry ? target.expiry() : deadline, deadline.has_value());
+    store_string(ctx, target, pairs[i + 1], options.keeps_expiry ? target.expiry() : deadline, deadline.has_value(),
+                 fed);
   }
   return true;
 }
 
 void mset(Context& ctx, Args args) {
-  set_pairs(ctx, args.rest(), {});
+  set_pairs(ctx, args.rest(), {}, Fed::kAsSent);
   ctx.reply.ok();
 }
 
 void msetnx(Context& ctx, Args args) {
   SetOptions options;
   options.only_if_absent = true;
-  ctx.reply.integer(set_pairs(ctx, args.rest(), options) ? 1 : 0);
+  ctx.reply.integer(set_pairs(ctx, args.rest(), options, Fed::kAsSent) ? 1 : 0);
 }
 
 void msetex(Context& ctx, Args args) {
   const auto count = static_cast<size_t>(args.next_integer_in(1, INT32_MAX, "ERR invalid numkeys value"));
   if (count * 2 > args.remaining()) fail("ERR wrong number of key-value pairs");
   const Argv pairs = args.take(count * 2);
-  ctx.reply.integer(set_pairs(ctx, pairs, SetOptions(args, SetOptions::Dialect::kMSetEx)) ? 1 : 0);
+  ctx.reply.integer(set_pairs(ctx, pairs, SetOptions(args, SetOptions::Dialect::kMSetEx), Fed::kAsSet) ? 1 : 0);
 }
 
 void getex(Context& ctx, Args args) {
