@@ -71,11 +71,13 @@ Decimal fewest_digits(uint64_t top, int fraction_bits, Interval interval) {
   const auto whole = static_cast<uint32_t>(top >> fraction_bits);
   uint64_t fraction = top & (one - 1);
   if (fraction <= interval.width) {
-    int exponent = 9;
-    for (uint32_t unit = 1'000'000'000; unit != 0; unit /= 10, --exponent) {
-      const uint64_t gap = (uint64_t{whole % unit} << fraction_bits) + fraction;
-      if (gap <= interval.width) return {approach(whole / unit, gap, unit * one, interval), exponent};
-    }
+    uint32_t digits = whole;
+    int exponent = 0;
+    uint64_t gap = fraction;
+    uint64_t unit = one;
+    for (; digits >= 10 && gap + digits % 10 * unit <= interval.width; digits /= 10, unit *= 10, ++exponent)
+      gap += digits % 10 * unit;
+    return {approach(digits, gap, unit, interval), exponent};
   }
   Decimal decimal{whole, 0};
   do {

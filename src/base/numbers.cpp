@@ -8,6 +8,8 @@
 #include <cstdlib>
 #include <limits>
 
+#include "base/bytes.h"
+#include "base/decimal.h"
 #include "base/grisu.h"
 #include "base/text.h"
 
@@ -15,7 +17,8 @@ namespace perigee {
 namespace {
 
 void append_to(NumberText& text, std::string_view more) {
-  text.size += more.copy(text.digits + text.size, more.size());
+  copy_bytes(text.digits + text.size, more);
+  text.size += more.size();
 }
 
 void append_zeros(NumberText& text, int count) {
@@ -79,7 +82,10 @@ NumberText double_text(double value) {
 std::string long_double_text(long double value) {
   constexpr int kPlaces = 17;
   char buffer[std::numeric_limits<long double>::max_exponent10 + kPlaces + 8];
-  std::string_view text(buffer, std::to_chars(buffer, std::end(buffer), value, std::chars_format::fixed, kPlaces).ptr);
+  char* const end = is_quick_to_write(value)
+                        ? write_fixed_point(buffer, value, kPlaces)
+                        : std::to_chars(buffer, std::end(buffer), value, std::chars_format::fixed, kPlaces).ptr;
+  std::string_view text(buffer, end);
   text = text.substr(0, text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.remove_suffix(1);
   return std::string(text == "-0" ? "0" : text);
@@ -103,6 +109,8 @@ std::optional<double> parse_double(std::string_view text) {
 std::optional<long double> parse_long_double(std::string_view text) {
   constexpr size_t kLongestText = 5 * 1024 - 1;
   if (text.size() > kLongestText) return std::nullopt;
+  if (const auto plain = scan_plain_decimal<long double>(text); plain.length != 0 && plain.length == text.size())
+    return plain.value;
   return parse_with<long double>(std::strtold, text);
 }
 

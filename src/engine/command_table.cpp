@@ -38,7 +38,7 @@ CommandEntry* CommandEntry::find_subcommand(std::string_view word) const {
   return nullptr;
 }
 
-inline CommandTable::Signature CommandTable::signature_of(std::string_view name) {
+[[gnu::always_inline]] inline CommandTable::Signature CommandTable::signature_of(std::string_view name) {
   const char* const data = name.data();
   const size_t size = name.size();
   if (size >= 8) return {lower_word(load<uint64_t>(data)), lower_word(load<uint64_t>(data + size - 8)), size};

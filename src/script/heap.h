@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/bytes.h"
 #include "base/memory.h"
 
 namespace perigee::script {
@@ -102,6 +103,8 @@ class Heap {
     }
     FreeBlock* const block = page->free;
     page->free = block->next;
+    // It was freed a whole cycle of the collector ago.
+    prefetch_line(page->free);
     ++page->live;
     return block;
   }

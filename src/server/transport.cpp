@@ -3,7 +3,9 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <asio/ip/tcp.hpp>
 
@@ -47,8 +49,11 @@ Transport::Result Transport::tls_result(int outcome, size_t bytes) {
   return {Status::kClosed};
 }
 
+// recv() and send() would each take two locked instructions, in case the thread is cancelled.
 Transport::Result Transport::read(std::span<char> room) {
-  if (!tls_) return socket_result(::recv(descriptor_, room.data(), room.size(), MSG_DONTWAIT), Status::kNeedsInput);
+  if (!tls_)
+    return socket_result(::syscall(SYS_recvfrom, descriptor_, room.data(), room.size(), MSG_DONTWAIT, nullptr, nullptr),
+                         Status::kNeedsInput);
   size_t bytes = 0;
   const int outcome = SSL_read_ex(tls_.get(), room.data(), room.size(), &bytes);
   return tls_result(outcome, bytes);
@@ -56,8 +61,9 @@ Transport::Result Transport::read(std::span<char> room) {
 
 Transport::Result Transport::write(std::string_view bytes) {
   if (!tls_)
-    return socket_result(::send(descriptor_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL),
-                         Status::kNeedsRoom);
+    return socket_result(
+        ::syscall(SYS_sendto, descriptor_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL, nullptr, 0),
+        Status::kNeedsRoom);
   size_t written = 0;
   const int outcome = SSL_write_ex(tls_.get(), bytes.data(), bytes.size(), &written);
   return tls_result(outcome, written);

@@ -52,8 +52,11 @@ void Writer<Hash>::erase_field(const FieldPlace& place) {
 void Writer<Hash>::journal_field(const FieldPlace& place) {
   const std::string_view name = keep(place.field.name);
   if (!place.found) return on_rollback([name](Hash& hash) { hash.erase(name); });
-  on_rollback([old = HashField{name, keep(place.field.value), place.field.expiry}, index = place.index](Hash& hash) {
-    hash.restore(old, index);
+  const std::string_view value = keep(place.field.value);
+  // Plain numbers: copying an optional from closure to closure stalls on store forwarding.
+  on_rollback([name, value, time = place.field.expiry.value_or(0), expires = place.field.expiry.has_value(),
+               index = place.index](Hash& hash) {
+    hash.restore({name, value, expires ? Expiry(time) : std::nullopt}, index);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/decimal.h"
 #include "base/digest.h"
 #include "base/glob.h"
 #include "base/numbers.h"
@@ -40,6 +41,35 @@ TEST(Numbers, DoublesAreWrittenAsRedisWritesThem) {
   }
   for (const char* text : {"", " 1", "1 ", "nan", "1e999", "1e-999", "1,5"})
     EXPECT_EQ(parse_double(text), std::nullopt) << text;
+}
+
+TEST(Numbers, EverydayDecimalsAgreeWithTheCLibrary) {
+  Random random(1);
+  for (int i = 0; i < 20'000; ++i) {
+    // Fives make ties, and nines make carries.
+    const std::string_view alphabet = i % 3 == 0 ? "0123456789" : i % 3 == 1 ? "05" : "99999995";
+    const auto digits = [&](size_t count) {
+      std::string run;
+      while (run.size() < count) run += alphabet[random.below(alphabet.size())];
+      return run;
+    };
+    const std::string text =
+        concat(i % 2 == 0 ? "" : "-", digits(1 + random.below(13)), ".", digits(1 + random.below(12)));
+    const int places = static_cast<int>(random.below(kMostQuickPlaces + 1));
+    const auto check = [&]<typename Float>(Float value, const char* format) {
+      if (const auto scanned = scan_plain_decimal<Float>(text); scanned.length != 0) {
+        ASSERT_EQ(scanned.length, text.size());
+        ASSERT_EQ(scanned.value, value) << text;
+      }
+      if (!is_quick_to_write(value)) return;
+      char expected[64];
+      char actual[64];
+      std::snprintf(expected, sizeof(expected), format, places, value);
+      ASSERT_EQ(std::string(actual, write_fixed_point(actual, value, places)), expected) << text;
+    };
+    check(std::strtod(text.c_str(), nullptr), "%.*f");
+    check(std::strtold(text.c_str(), nullptr), "%.*Lf");
+  }
 }
 
 TEST(Numbers, SizesTakeUnits) {

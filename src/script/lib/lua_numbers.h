@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/decimal.h"
 #include "script/lib/scratch.h"
 
 // Numbers as Lua 5.1 converts them: the results of printf and strtod, at a fraction of their cost.
@@ -27,10 +28,7 @@ inline bool append_as_text(Scratch& out, lua_State* lua, int index) {
   return type == LUA_TSTRING || type == LUA_TNUMBER;
 }
 
-struct ScannedNumber {
-  double value;
-  size_t length;  // Zero if there is no number.
-};
+using ScannedNumber = ScannedDecimal<double>;
 
 // What strtod finds at the start of `text`, which must be followed by a zero byte, as Lua's strings are.
 ScannedNumber scan_number(std::string_view text);
@@ -44,7 +42,5 @@ inline uint64_t cast_to_unsigned(double value) {
   if (value >= 0x1p63) return value < 0x1p64 ? static_cast<uint64_t>(value) : 0;
   return static_cast<uint64_t>(cast_to_signed(value));
 }
-
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 }  // namespace perigee::script::lib
