@@ -124,7 +124,7 @@ Session* Engine::find_session(uint64_t id) const {
   return found != sessions_.end() ? found->second : nullptr;
 }
 
-void Engine::detach(Session& session) {
+void Engine::detach(Session& session) const {
   blocking().cancel(session);
   watches().clear(session);
   pubsub().unsubscribe_all(session);
@@ -199,7 +199,7 @@ void Engine::deliver_events() {
   }
 }
 
-void Engine::deliver(const Event& event) {
+void Engine::deliver(const Event& event) const {
   if (tracking().any()) tracking().on_event(event);
   switch (event.kind) {
     case Event::Kind::kKeyChanged:

@@ -137,8 +137,8 @@ class Engine {
   uint64_t next_session_id() { return ++last_session_id_; }
   void admit(Session& session);
   void forget(Session& session);
-  void detach(Session& session);
-  void deliver(const Event& event);
+  void detach(Session& session) const;
+  void deliver(const Event& event) const;
   void review_pauses();
 
   std::unique_ptr<Settings> settings_;

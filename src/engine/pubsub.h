@@ -51,7 +51,7 @@ class PubSub {
 
   std::array<StringMap<Subscribers>, 3> by_name_;
   std::map<const Session*, Names> by_session_;
-  const StringSet none_;
+  const StringSet none_{};
 };
 
 }  // namespace perigee

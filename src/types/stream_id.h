@@ -10,6 +10,7 @@ struct StreamId {
   uint64_t ms;
   uint64_t sequence;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in the code that the compiler writes for this.
   auto operator<=>(const StreamId&) const = default;
 
   // Nothing beyond either end.

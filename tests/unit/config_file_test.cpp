@@ -19,7 +19,7 @@ using namespace std::string_view_literals;
 class ConfigFile : public testing::Test {
  protected:
   std::string write(std::string_view text, std::string_view name = "perigee.conf") {
-    const std::string path = concat(folder.path(), "/", name);
+    std::string path = concat(folder.path(), "/", name);
     replace_text_file(path, text);
     return path;
   }

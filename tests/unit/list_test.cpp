@@ -76,9 +76,10 @@ class ListModel {
     const std::string text = element();
     const std::vector<std::string_view> inserted(erased != 0 ? random_.below(2) : 1, text);
     list_.apply({indexes, erased, inserted});
-    for (auto index = indexes.rbegin(); index != indexes.rend(); ++index) {
-      if (erased != 0) model_.erase(model_.begin() + *index);
-      if (!inserted.empty()) model_.insert(model_.begin() + *index, text);
+    std::reverse(indexes.begin(), indexes.end());
+    for (const size_t index : indexes) {
+      if (erased != 0) model_.erase(model_.begin() + index);
+      if (!inserted.empty()) model_.insert(model_.begin() + index, text);
     }
   }
 

@@ -24,6 +24,7 @@ struct Denial {
   Reason reason;
   size_t position = 0;  // of the key or the channel
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in the code that the compiler writes for this.
   std::strong_ordering operator<=>(const Denial&) const = default;
 };
 
