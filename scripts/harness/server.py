@@ -27,6 +27,14 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
 class Server:
     """Call start(), or use `with`. The port and the data folder stay the same across restarts.
 
@@ -86,6 +94,9 @@ class Server:
         """Returns once the server has loaded its data and answers. Any `flags` replace the earlier ones."""
         assert not self.running, "the server is already running"
         self.flags = flags or self.flags
+        if self._process:
+            # A child that was forked just before a crash holds the port until the system first runs it.
+            wait_until(lambda: is_free(self.port), f"the port of {self.name} to be free")
         with self._log_file.open("ab") as log:
             self._process = subprocess.Popen(
                 self._command(), cwd=self.dir, stdin=subprocess.DEVNULL, stdout=log, stderr=subprocess.STDOUT
