@@ -6,7 +6,7 @@ source "$(dirname "$0")/lib/common.sh"
 cd "$root"
 
 install_build_packages
-install_packages python3-pytest openssl
+install_packages python3-pytest python3-redis openssl
 build release
 
 export PERIGEE_BINARY=$root/build/release/perigee
