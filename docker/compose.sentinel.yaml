@@ -3,6 +3,8 @@
 #
 # Sentinel rewrites every configuration file as roles change, so each is written only at the first start, into a volume.
 # The addresses are fixed because Docker stops resolving the name of a container that is down.
+name: perigee-sentinel
+
 x-environment: &environment
   PERIGEE_PASSWORD: ${PERIGEE_PASSWORD:?give the servers a password of letters and digits}
   FIRST_PRIMARY: 172.29.63.11
