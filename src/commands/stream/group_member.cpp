@@ -1,5 +1,7 @@
 #include "commands/stream/group_member.h"
 
+#include <utility>
+
 #include "commands/stream/stream_text.h"
 
 namespace perigee {
@@ -69,8 +71,16 @@ void GroupMember::forget(StreamId id) {
 void GroupMember::set_progress(ConsumerGroup::Progress progress) {
   stream_.set_progress(group_, progress);
   if (!ctx_.is_fed()) return;
+  // A count that a user has set too high can grow past the entries ever added, and XGROUP SETID would cut it short.
+  const Stream::History history = stream_.get()->history();
+  const auto feed_entries_added = [&](auto count) {
+    if (std::cmp_greater(progress.entries_read, history.entries_added))
+      ctx_.propagate({"XSETID", stream_.key(), IdText(history.last_id), "ENTRIESADDED", integer_text(count)});
+  };
+  feed_entries_added(progress.entries_read);
   ctx_.propagate({"XGROUP", "SETID", stream_.key(), group_.name, IdText(progress.last_delivered), "ENTRIESREAD",
                   integer_text(progress.entries_read)});
+  feed_entries_added(history.entries_added);
 }
 
 }  // namespace perigee
