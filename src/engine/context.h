@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
 #include <string_view>
 
 #include "engine/args.h"
@@ -72,6 +73,12 @@ struct Context {
   }
   void propagate(std::initializer_list<std::string_view> effect) { propagate(as_argv(effect)); }
 
+  // The command's whole reply, and its last act. A long string goes to the socket from where it lies.
+  void reply_with_string(std::optional<std::string_view> value) {
+    constexpr size_t kShortestSentInPlace = size_t{32} * 1024;
+    value && value->size() >= kShortestSentInPlace ? reply_in_place(*value) : reply.bulk_or_null(value);
+  }
+
   // Replies with an error without the cost of a throw, and counts it.
   void error(std::string_view text);
   [[noreturn]] void fail_arity() const;
@@ -82,6 +89,9 @@ struct Context {
 
   // The longest string that a client may send or build.
   int64_t longest_string() const;
+
+ private:
+  void reply_in_place(std::string_view value);
 };
 
 }  // namespace perigee

@@ -35,6 +35,9 @@ class Link {
   // For a replica: sends bytes from where they are, once its replies have gone, and says how many. If that is none,
   // Service::on_replica_drained() tells when to offer the same bytes again. It never ends the session on the spot.
   virtual size_t send_stream(std::string_view /*bytes*/) { return 0; }
+  // Sends the replies so far and then these two, without waiting and only if nothing holds them back. Says how many
+  // bytes of the two went.
+  virtual size_t send_ahead(std::string_view /*first*/, std::string_view /*second*/) { return 0; }
 
   // For the script debugger, which talks with its client in the middle of a command. Sends some of `output`, or else
   // adds to `input`, waiting up to `wait_ms` for the chance. False if the client has gone, or has no socket.

@@ -9,6 +9,8 @@ namespace perigee {
 namespace {
 
 constexpr size_t kReadSize = 64 * 1024;
+constexpr size_t kReadAhead = 16;  // times what has arrived
+constexpr size_t kMostReadsOfLongString = 3;
 constexpr size_t kOutputThatPauses = 256 * 1024;
 constexpr size_t kInputOfStranger = 256 * 1024;
 constexpr size_t kReadsOfBusyClient = 8;
@@ -94,10 +96,18 @@ void Connection::await_room() {
 
 void Connection::on_readable() {
   if (closed_ || running_) return;
-  read_input();
-  if (closed_) return;
-  run_commands();
+  // A long string is taken while it flows, so that few connections hold one and their buffers stay in the cache.
+  size_t reads_left = kMostReadsOfLongString;
+  do {
+    read_input();
+    if (closed_) return;
+    run_commands();
+  } while (!drained_ && is_inside_long_string() && --reads_left != 0);
   after_commands();
+}
+
+inline bool Connection::is_inside_long_string() const {
+  return !transport_.is_secure() && !has_unrun_input_ && parser_.awaited() > input_.size();
 }
 
 void Connection::read_input() {
@@ -106,7 +116,7 @@ void Connection::read_input() {
   do {
     // A long string gets larger reads as it arrives, never for its declared length alone.
     const size_t missing = parser_.awaited() - std::min(parser_.awaited(), input_.size());
-    const size_t wanted = std::max(kReadSize, std::min(missing, std::max(input_.room(), input_.size())));
+    const size_t wanted = kReadSize + std::min(missing, std::max(input_.room(), kReadAhead * input_.size()));
     char* const room = input_.prepare(wanted);
     const auto [status, bytes] = transport_.read({room, wanted});
     if (status == Transport::Status::kNeedsRoom) await_room();
@@ -241,13 +251,28 @@ bool Connection::send_output() {
     if (status == Transport::Status::kNeedsInput) await_input();
     if (status != Transport::Status::kMoved) break;
     output.consume(bytes);
-    active_ = true;
-    solicited_bytes_ -= std::min(solicited_bytes_, bytes);
-    session_.output_bytes += bytes;
-    engine_.stats.output_bytes += bytes;
-    ++engine_.stats.writes;
+    count_sent(bytes);
   }
   return true;
+}
+
+void Connection::count_sent(size_t bytes) {
+  active_ = true;
+  solicited_bytes_ -= std::min(solicited_bytes_, bytes);
+  session_.output_bytes += bytes;
+  engine_.stats.output_bytes += bytes;
+  ++engine_.stats.writes;
+}
+
+// Whatever goes wrong here, flush() meets again.
+size_t Connection::send_ahead(std::string_view first, std::string_view second) {
+  if (awaiting_room_ || transport_.is_secure() || network_.has_turn_work() || network_.holds_replies(*this)) return 0;
+  Buffer& output = session_.reply.buffer();
+  const size_t sent = transport_.write_parts({output.view(), first, second}).bytes;
+  const size_t sent_of_output = std::min(sent, output.size());
+  output.consume(sent_of_output);
+  count_sent(sent);
+  return sent - sent_of_output;
 }
 
 size_t Connection::send_stream(std::string_view bytes) {

@@ -40,6 +40,7 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
 
   void wake() override;
   Info info() const override;
+  size_t send_ahead(std::string_view first, std::string_view second) override;
   bool exchange(std::string& output, std::string& input, int wait_ms) override;
   size_t send_stream(std::string_view bytes) override;
 
@@ -57,12 +58,14 @@ class Connection final : public Link, public std::enable_shared_from_this<Connec
   void on_input_announced();
   void on_readable();
   void read_input();
+  bool is_inside_long_string() const;
   bool may_run_commands() const;
   void run_commands();
   RequestParser::Status parse_batch(Batch& batch);
   bool run_batch(const Batch& batch);
   void after_commands();
   bool send_output();
+  void count_sent(size_t bytes);
   bool is_over_output_limit();
 
   Network& network_;

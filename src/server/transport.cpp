@@ -69,6 +69,13 @@ Transport::Result Transport::write(std::string_view bytes) {
   return tls_result(outcome, written);
 }
 
+Transport::Result Transport::write_parts(const std::array<std::string_view, 3>& parts) {
+  std::array<iovec, 3> pieces;
+  for (size_t i = 0; i < parts.size(); ++i) pieces[i] = {const_cast<char*>(parts[i].data()), parts[i].size()};
+  const msghdr message{.msg_iov = pieces.data(), .msg_iovlen = pieces.size()};
+  return socket_result(::sendmsg(descriptor_, &message, MSG_DONTWAIT | MSG_NOSIGNAL), Status::kNeedsRoom);
+}
+
 bool Transport::has_buffered_input() const { return tls_ && SSL_has_pending(tls_.get()) == 1; }
 
 void Transport::close() {

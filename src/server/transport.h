@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <asio/generic/stream_protocol.hpp>
 #include <asio/io_context.hpp>
 #include <memory>
@@ -40,6 +41,8 @@ class Transport {
   Result read(std::span<char> room);
   // After anything but kMoved, the next write must begin with the same bytes.
   Result write(std::string_view bytes);
+  // Only without TLS.
+  Result write_parts(const std::array<std::string_view, 3>& parts);
 
   // Whether TLS holds input that the socket will not announce.
   bool has_buffered_input() const;

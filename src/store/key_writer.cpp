@@ -49,10 +49,15 @@ void KeyWriter::assign(OwnedEntry entry) {
 }
 
 void KeyWriter::assign_string(std::string_view value, Expiry expiry) {
-  const bool same_shape = exists() && !entry_->is_boxed() && entry_->string().size() == value.size() &&
-                          entry_->has_expiry() == expiry.has_value();
-  if (!same_shape) return assign(Entry::make_string(key(), value, expiry));
-  overwrite_string(0, value);
+  const bool is_alike = exists() && entry_->type() == ValueType::kString && entry_->has_expiry() == expiry.has_value();
+  if (is_alike && !entry_->is_boxed() && entry_->string().size() == value.size()) {
+    overwrite_string(0, value);
+  } else if (is_alike && entry_->is_boxed() && value.size() > Entry::kLongestInlineString && !journalling() &&
+             entry_->as<LongString>().try_overwrite(value)) {
+    note_change();
+  } else {
+    return assign(Entry::make_string(key(), value, expiry));
+  }
   if (expiry != entry_->expiry()) set_expiry(expiry);
 }
 

@@ -22,6 +22,13 @@ void LongString::set_size(size_t new_size) {
   *header_ = {new_size, block_size};
 }
 
+bool LongString::try_overwrite(std::string_view text) {
+  if (allocation_size(sizeof(Header) + text.size()) != bytes()) return false;
+  std::memmove(data(), text.data(), text.size());
+  header_->size = text.size();
+  return true;
+}
+
 void LongString::resize(size_t new_size) {
   const size_t old_size = size();
   set_size(new_size);

@@ -35,6 +35,8 @@ class LongString {
     return header_ != nullptr ? std::string_view(reinterpret_cast<const char*>(header_ + 1), header_->size) : "";
   }
 
+  // Takes these bytes in place of its own, if that needs no other allocation.
+  bool try_overwrite(std::string_view text);
   // New bytes are zero.
   void resize(size_t new_size);
 

@@ -26,6 +26,26 @@ TEST(Connection, TakesInputAByteAtATime) {
   EXPECT_EQ(client.receive_text(), "\"v\"");
 }
 
+TEST(Connection, LongStringsKeepTheirPlaceInAPipeline) {
+  const Server server;
+  SocketClient client(server.port());
+  // The longest is more than a socket takes at once, and the equal ones are overwritten where they lie.
+  std::vector<std::string> values;
+  for (const size_t size : {40'000, 40'000, 39'999, 30'000'000, 1'000'000, 1'000'001, 5})
+    values.push_back(repeated(concat(values.size(), "bcdefg"), size / 7 + 1).substr(0, size));
+  for (const std::string& value : values) {
+    client.send({"SET", "k", value});
+    client.send_raw("GET k\r\nCLIENT REPLY SKIP\r\nGET k\r\nMULTI\r\nGET k\r\nEXEC\r\n");
+  }
+  for (const std::string& value : values) {
+    EXPECT_EQ(client.receive_text(), "OK");
+    EXPECT_TRUE(client.receive().value().text == value) << value.size();
+    EXPECT_EQ(client.receive_text(), "OK");
+    EXPECT_EQ(client.receive_text(), "QUEUED");
+    EXPECT_TRUE(client.receive().value().elements.at(0).text == value) << value.size();
+  }
+}
+
 TEST(Connection, MalformedInputClosesOnlyItsOwnConnection) {
   const Server server;
   SocketClient bystander(server.port());

@@ -10,7 +10,7 @@ namespace {
 
 void hget(Context& ctx, Args args) {
   const LiveHash hash(ctx.db, args.next());
-  ctx.reply.bulk_or_null(hash.get(args.next()));
+  ctx.reply_with_string(hash.get(args.next()));
 }
 
 void hmget(Context& ctx, Args args) {

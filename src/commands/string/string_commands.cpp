@@ -11,7 +11,7 @@
 namespace perigee {
 namespace {
 
-void get(Context& ctx, Args args) { ctx.reply.bulk_or_null(ctx.db.read_string(args.next())); }
+void get(Context& ctx, Args args) { ctx.reply_with_string(ctx.db.read_string(args.next())); }
 
 void mget(Context& ctx, Args args) {
   ctx.reply.array(args.remaining());
