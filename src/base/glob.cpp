@@ -41,6 +41,8 @@ bool take_element(std::string_view& pattern, char c) {
 
 }  // namespace
 
+std::string_view glob_prefix(std::string_view pattern) { return pattern.substr(0, pattern.find_first_of("*?[\\")); }
+
 bool glob_matches(std::string_view pattern, std::string_view text) {
   // Only the last star ever needs to take more: whatever an earlier one could take, it can too.
   bool starred = false;

@@ -18,8 +18,6 @@ void Blocking::park(const Context& ctx, const Wait& wait) {
                                         .command = &ctx.command,
                                         .argv = OwnedArgv(wait.retry.empty() ? ctx.argv : wait.retry),
                                         .reason = wait.reason,
-                                        .type = wait.type,
-                                        .wakes_on_delete = wait.wakes_on_delete,
                                         .on_timeout = wait.on_timeout != nullptr ? wait.on_timeout : reply_timed_out,
                                         .db = session.db,
                                         .arrival = ++arrivals_};
@@ -29,16 +27,29 @@ void Blocking::park(const Context& ctx, const Wait& wait) {
     deadlines_.emplace(*parked.deadline_us, &session);
   }
   if (wait.reason != Wait::Reason::kKeys) others_.emplace(parked.arrival, &parked);
-  for (const auto key : wait.keys) enqueue(parked, key);
+  const Want want{wait.type, std::optional<std::string>(wait.group)};
+  for (const auto key : wait.keys) enqueue(parked, key, want);
 }
 
-void Blocking::enqueue(Parked& parked, std::string_view key) {
-  const auto queue = queues_[parked.db].try_emplace(std::string(key)).first;
-  auto& waiters = queue->second.waiters;
+void Blocking::enqueue(Parked& parked, std::string_view key, const Want& want) {
+  const auto [queue, is_new] = queues_[parked.db].try_emplace(std::string(key));
+  if (is_new) engine_.store.events.add_key_observer();
+  const auto line = queue->second.lines.try_emplace(want).first;
+  Line& waiters = line->second;
   if (!waiters.empty() && waiters.back() == &parked) return;
-  if (waiters.empty()) engine_.store.events.add_key_observer();
-  queue->second.waking_on_delete += parked.wakes_on_delete ? 1 : 0;
-  parked.places.push_back({queue, waiters.insert(waiters.end(), &parked)});
+  if (want.group && queue->second.group_members++ == 0) ++keys_with_groups_;
+  parked.places.push_back({queue, line, waiters.insert(waiters.end(), &parked)});
+}
+
+void Blocking::dequeue(int db, const Place& place) {
+  KeyQueue& queue = place.queue->second;
+  auto& [want, waiters] = *place.line;
+  waiters.erase(place.position);
+  if (want.group && --queue.group_members == 0) --keys_with_groups_;
+  if (waiters.empty()) queue.lines.erase(place.line);
+  if (!queue.lines.empty()) return;
+  queues_[db].erase(place.queue);
+  engine_.store.events.remove_key_observer();
 }
 
 void Blocking::cancel(Session& session) {
@@ -48,20 +59,15 @@ void Blocking::cancel(Session& session) {
   const Parked& parked = node.mapped();
   if (parked.deadline_us) deadlines_.erase({*parked.deadline_us, &session});
   others_.erase(parked.arrival);
-  for (const auto& [queue, position] : parked.places) {
-    queue->second.waiters.erase(position);
-    queue->second.waking_on_delete -= parked.wakes_on_delete ? 1 : 0;
-    if (!queue->second.waiters.empty()) continue;
-    queues_[parked.db].erase(queue);
-    engine_.store.events.remove_key_observer();
-  }
+  for (const Place& place : parked.places) dequeue(parked.db, place);
 }
 
-void Blocking::run(Parked& parked, Handler handler) {
+bool Blocking::run(Parked& parked, Handler handler) {
   Session& session = *parked.session;
-  if (!engine_.executor.resume(session, {parked.command, parked.argv.view()}, handler)) return;
+  if (!engine_.executor.resume(session, {parked.command, parked.argv.view()}, handler)) return false;
   cancel(session);
   session.link.wake();
+  return true;
 }
 
 // A postponed command has not been admitted yet, so it starts from the beginning.
@@ -93,8 +99,11 @@ void Blocking::retry(Wait::Reason reason) {
   const uint64_t last = arrivals_;
   for (auto next = others_.begin(); next != others_.end() && next->first <= last;) {
     const auto [arrival, parked] = *next;
-    if (parked->reason == reason)
-      reason == Wait::Reason::kPause ? resubmit(*parked) : run(*parked, parked->command->run);
+    if (parked->reason == reason && reason == Wait::Reason::kPause) {
+      resubmit(*parked);
+    } else if (parked->reason == reason) {
+      run(*parked, parked->command->run);
+    }
     next = others_.upper_bound(arrival);
   }
 }
@@ -136,15 +145,23 @@ bool Blocking::serve_next_ready_key() {
   KeyQueue& queue = found->second;
   queue.ready = false;
 
-  // Serving the last waiter destroys the queue, so the loop counts them instead of looking for its end.
-  auto next = queue.waiters.begin();
-  for (size_t left = queue.waiters.size(); left > 0; --left) {
-    const Entry* const entry = engine_.store.database(db).peek(key);
-    if (entry == nullptr && queue.waking_on_delete == 0) break;
-    Parked& parked = **next++;
-    if (parked.wakes_on_delete || (entry != nullptr && entry->type() == parked.type)) run(parked, parked.command->run);
+  // Serving the last waiter destroys its line, and maybe the queue, so both loops count instead of looking for an end.
+  auto next = queue.lines.begin();
+  for (size_t left = queue.lines.size(); left > 0; --left) {
+    auto& [want, line] = *next++;
+    serve_line(engine_.store.database(db), key, want, line);
   }
   return true;
+}
+
+void Blocking::serve_line(Database& db, std::string_view key, const Want& want, Line& line) {
+  auto next = line.begin();
+  for (size_t left = line.size(); left > 0; --left) {
+    const Entry* const entry = db.peek(key);
+    if (!want.group && (entry == nullptr || entry->type() != want.type)) return;
+    Parked& parked = **next++;
+    if (!run(parked, parked.command->run) && want.group) return;
+  }
 }
 
 std::optional<int64_t> Blocking::next_deadline_us() const {
@@ -159,14 +176,6 @@ void Blocking::time_out_due() {
 size_t Blocking::key_count() const {
   size_t count = 0;
   for (const auto& [db, queues] : queues_) count += queues.size();
-  return count;
-}
-
-size_t Blocking::keys_waking_on_delete() const {
-  size_t count = 0;
-  for (const auto& [db, queues] : queues_) {
-    for (const auto& [key, queue] : queues) count += queue.waking_on_delete != 0 ? 1 : 0;
-  }
   return count;
 }
 

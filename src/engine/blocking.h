@@ -48,20 +48,31 @@ class Blocking {
   size_t session_count() const { return parked_.size(); }
   size_t sessions_with_deadline() const { return deadlines_.size(); }
   size_t key_count() const;
-  size_t keys_waking_on_delete() const;
+  size_t keys_waking_on_delete() const { return keys_with_groups_; }
 
  private:
   struct Parked;
 
+  // Those who wait for the same thing of a key stand in one line, so that a change passes over the rest at once.
+  struct Want {
+    ValueType type;
+    std::optional<std::string> group;
+
+    auto operator<=>(const Want&) const = default;
+  };
+  using Line = std::list<Parked*>;
+  using Lines = std::map<Want, Line>;
+
   struct KeyQueue {
-    std::list<Parked*> waiters;
-    size_t waking_on_delete = 0;
+    Lines lines;
+    size_t group_members = 0;
     bool ready = false;
   };
 
   struct Place {
     StringMap<KeyQueue>::iterator queue;
-    std::list<Parked*>::iterator position;
+    Lines::iterator line;
+    Line::iterator position;
   };
 
   struct Parked {
@@ -69,8 +80,6 @@ class Blocking {
     CommandEntry* command;
     OwnedArgv argv;
     Wait::Reason reason;
-    ValueType type;
-    bool wakes_on_delete;
     Handler on_timeout;
     int db;
     uint64_t arrival;
@@ -78,9 +87,12 @@ class Blocking {
     std::vector<Place> places;
   };
 
-  void enqueue(Parked& parked, std::string_view key);
+  void enqueue(Parked& parked, std::string_view key, const Want& want);
+  void dequeue(int db, const Place& place);
+  void serve_line(Database& db, std::string_view key, const Want& want, Line& line);
   void mark_ready(int db, StringMap<KeyQueue>::value_type& queue);
-  void run(Parked& parked, Handler handler);
+  // False if it blocked again.
+  bool run(Parked& parked, Handler handler);
   void resubmit(Parked& parked);
 
   Engine& engine_;
@@ -91,6 +103,7 @@ class Blocking {
   std::map<uint64_t, Parked*> others_;
   std::deque<std::pair<int, std::string>> ready_;
   uint64_t arrivals_ = 0;
+  size_t keys_with_groups_ = 0;
 };
 
 }  // namespace perigee

@@ -25,8 +25,9 @@ struct Wait {
   // It is run again when one of these holds a value of this type.
   Argv keys;
   ValueType type = ValueType::kList;
-  // Also when one is deleted or changes its type, as XREADGROUP needs.
-  bool wakes_on_delete = false;
+  // XREADGROUP's. A member of a group is also run when a key is deleted or changes its type; and once one member finds
+  // nothing, the others are left to wait.
+  std::optional<std::string_view> group;
   // Zero for ever.
   int64_t timeout_ms = 0;
   // What to run then, if not the same arguments: XREAD pins down "$".

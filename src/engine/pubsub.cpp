@@ -10,7 +10,9 @@ namespace perigee {
 
 bool PubSub::subscribe(Session& session, Kind kind, std::string_view name) {
   if (!by_session_[&session][index(kind)].emplace(name).second) return false;
-  by_name_[index(kind)][std::string(name)].insert(&session);
+  const auto [audience, is_new] = by_name_[index(kind)].try_emplace(std::string(name));
+  audience->second.insert(&session);
+  if (is_new && kind == Kind::kPattern) patterns_[glob_prefix(name)].emplace(audience->first, &audience->second);
   session.set(Session::kSubscribed, true);
   return true;
 }
@@ -21,12 +23,19 @@ bool PubSub::unsubscribe(Session& session, Kind kind, std::string_view name) {
   if (audience == audiences.end() || audience->second.erase(&session) == 0) return false;
   Names& names = by_session_.at(&session);
   names[index(kind)].erase(audience->first);
+  if (audience->second.empty() && kind == Kind::kPattern) forget_pattern(audience->first);
   if (audience->second.empty()) audiences.erase(audience);
   if (std::all_of(names.begin(), names.end(), [](const StringSet& set) { return set.empty(); })) {
     by_session_.erase(&session);
     session.set(Session::kSubscribed, false);
   }
   return true;
+}
+
+void PubSub::forget_pattern(std::string_view pattern) {
+  auto& alike = patterns_[glob_prefix(pattern)];
+  alike.erase(pattern);
+  if (alike.empty()) patterns_.erase(glob_prefix(pattern));
 }
 
 void PubSub::unsubscribe_all(Session& session) {
@@ -41,18 +50,21 @@ const StringSet& PubSub::subscriptions(const Session& session, Kind kind) const 
 }
 
 // Visits (the subscribers, the pattern that they matched by or null).
-void PubSub::for_each_audience(Kind kind, std::string_view channel, const auto& visit) const {
+void PubSub::for_each_audience(Kind kind, std::string_view channel, const auto& visit) {
   if (const auto exact = subscribers(kind).find(channel); exact != subscribers(kind).end())
     visit(exact->second, nullptr);
   if (kind == Kind::kShard) return;
-  for (const auto& [pattern, audience] : subscribers(Kind::kPattern)) {
-    if (glob_matches(pattern, channel)) visit(audience, &pattern);
-  }
+  patterns_.for_each_beginning(channel, [&](const auto& alike) {
+    for (const auto& [pattern, audience] : alike) {
+      if (glob_matches(pattern, channel)) visit(*audience, &pattern);
+    }
+  });
 }
 
-size_t PubSub::count_receivers(Kind kind, std::string_view channel) const {
+size_t PubSub::count_receivers(Kind kind, std::string_view channel) {
   size_t count = 0;
-  for_each_audience(kind, channel, [&](const Subscribers& audience, const std::string*) { count += audience.size(); });
+  for_each_audience(kind, channel,
+                    [&](const Subscribers& audience, const std::string_view*) { count += audience.size(); });
   return count;
 }
 
@@ -66,7 +78,7 @@ void PubSub::send(const Subscribers& audience, std::initializer_list<std::string
 
 void PubSub::deliver(Kind kind, std::string_view channel, std::string_view message) {
   if (tap) tap(channel, message);
-  for_each_audience(kind, channel, [&](const Subscribers& audience, const std::string* pattern) {
+  for_each_audience(kind, channel, [&](const Subscribers& audience, const std::string_view* pattern) {
     if (pattern != nullptr) return send(audience, {"pmessage", *pattern, channel, message});
     send(audience, {kind == Kind::kShard ? "smessage" : "message", channel, message});
   });

@@ -8,7 +8,7 @@
 #include <set>
 #include <string_view>
 
-#include "base/string_map.h"
+#include "base/prefix_map.h"
 #include "store/events.h"
 
 namespace perigee {
@@ -31,7 +31,7 @@ class PubSub {
   size_t session_count() const { return by_session_.size(); }
 
   // For kChannel, patterns count too.
-  size_t count_receivers(Kind kind, std::string_view channel) const;
+  size_t count_receivers(Kind kind, std::string_view channel);
   void deliver(Kind kind, std::string_view channel, std::string_view message);
 
   // Publishes a keyspace notification on the channels that these two select.
@@ -46,10 +46,13 @@ class PubSub {
   using Names = std::array<StringSet, 3>;
 
   static size_t index(Kind kind) { return static_cast<size_t>(kind); }
-  void for_each_audience(Kind kind, std::string_view channel, const auto& visit) const;
+  void forget_pattern(std::string_view pattern);
+  void for_each_audience(Kind kind, std::string_view channel, const auto& visit);
   void send(const Subscribers& audience, std::initializer_list<std::string_view> words);
 
   std::array<StringMap<Subscribers>, 3> by_name_;
+  // The patterns of by_name_ under their glob_prefix(), so that a message meets only those that could match.
+  PrefixMap<std::map<std::string_view, const Subscribers*>> patterns_;
   std::map<const Session*, Names> by_session_;
   const StringSet none_{};
 };

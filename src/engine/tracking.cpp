@@ -12,12 +12,9 @@ void Tracking::enable(Session& session, Options options) {
   session.set(Session::kTracking, true);
   Tracker& tracker = trackers_[session.id];
   if (options.broadcast && options.prefixes.empty()) options.prefixes.emplace();
-  for (const std::string& prefix : options.prefixes) {
-    const auto [broadcast, is_new] = broadcasts_.try_emplace(prefix);
-    broadcast->second.listeners.insert(&tracker);
-    if (is_new) ++prefix_lengths_[prefix.size()];
-  }
-  options.prefixes.merge(tracker.prefixes);
+  for (const std::string& prefix : options.prefixes) broadcasts_[prefix].listeners.insert(&tracker);
+  tracker.prefixes.merge(options.prefixes);
+  options.prefixes = std::move(tracker.prefixes);
   tracker = {std::move(options), &session};
 }
 
@@ -25,12 +22,11 @@ void Tracking::disable(Session& session) {
   Tracker* const tracker = find(session);
   if (tracker == nullptr) return;
   for (const std::string& prefix : tracker->prefixes) {
-    const auto broadcast = broadcasts_.find(prefix);
-    broadcast->second.listeners.erase(tracker);
-    if (!broadcast->second.listeners.empty()) continue;
-    std::erase(due_broadcasts_, &broadcast->second);
-    broadcasts_.erase(broadcast);
-    if (--prefix_lengths_[prefix.size()] == 0) prefix_lengths_.erase(prefix.size());
+    Broadcast& broadcast = broadcasts_[prefix];
+    broadcast.listeners.erase(tracker);
+    if (!broadcast.listeners.empty()) continue;
+    std::erase(due_broadcasts_, &broadcast);
+    broadcasts_.erase(prefix);
   }
   session.set(Session::kTracking, false);
   trackers_.erase(session.id);
@@ -108,15 +104,11 @@ void Tracking::invalidate(Readers::iterator key, const Session* writer) {
 }
 
 void Tracking::note_for_broadcast(std::string_view key, const Session* writer) {
-  for (const auto& [length, count] : prefix_lengths_) {
-    if (length > key.size()) return;
-    const auto found = broadcasts_.find(key.substr(0, length));
-    if (found == broadcasts_.end()) continue;
-    Broadcast& broadcast = found->second;
+  broadcasts_.for_each_beginning(key, [&](Broadcast& broadcast) {
     if (broadcast.changed.empty()) due_broadcasts_.push_back(&broadcast);
     const auto change = broadcast.changed.emplace(key, writer).first;
     if (change->second != writer) change->second = nullptr;
-  }
+  });
 }
 
 void Tracking::send_batched() {

@@ -14,7 +14,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/string_map.h"
+#include "base/prefix_map.h"
 #include "engine/context.h"
 
 namespace perigee {
@@ -83,9 +83,7 @@ class Tracking {
   Readers readers_;
   size_t items_ = 0;
   size_t bytes_ = 0;
-  StringMap<Broadcast> broadcasts_;
-  // How many prefixes have each length: a key is looked up once for each length, not once for each prefix.
-  std::map<size_t, size_t> prefix_lengths_;
+  PrefixMap<Broadcast> broadcasts_;
   std::vector<Broadcast*> due_broadcasts_;
   bool flushed_ = false;
   // The limit takes keys in turn, from here on.

@@ -14,6 +14,10 @@ void Watches::add(Session& session, std::string_view key) {
 
 void Watches::clear(Session& session) {
   session.set(Session::kWatchedKeyChanged, false);
+  forget_keys(session);
+}
+
+void Watches::forget_keys(Session& session) {
   const auto node = by_session_.extract(&session);
   if (node.empty()) return;
   for (const auto& [db, watched] : node.mapped()) {
@@ -38,9 +42,15 @@ void Watches::on_key_changed(const Event& event) {
   const Keys& keys = by_key_[event.db];
   const auto watched = keys.find(event.subject);
   if (watched == keys.end()) return;
+  std::vector<Session*> overtaken;
   for (const auto& [session, existed] : watched->second) {
     // The removal of a key that was already due changes nothing for those who never saw it.
-    if (existed || event.kind != Event::Kind::kKeyLapsed) session->set(Session::kWatchedKeyChanged, true);
+    if (existed || event.kind != Event::Kind::kKeyLapsed) overtaken.push_back(session);
+  }
+  // One change settles it, so later ones need not visit these sessions again.
+  for (Session* session : overtaken) {
+    session->set(Session::kWatchedKeyChanged, true);
+    forget_keys(*session);
   }
 }
 

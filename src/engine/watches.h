@@ -36,6 +36,8 @@ class Watches {
   using Watchers = std::map<Session*, bool>;
   using Keys = StringMap<Watchers>;
 
+  void forget_keys(Session& session);
+
   Store& store_;
   std::map<int, Keys> by_key_;
   std::map<const Session*, std::vector<std::pair<int, Keys::iterator>>> by_session_;

@@ -204,7 +204,7 @@ void xreadgroup(Context& ctx, Args args) {
           : deliver_new_entries(ctx, request, stream, group, member);
   }
   Wait wait = request.wait();
-  wait.wakes_on_delete = true;
+  wait.group = request.group;
   if (!streams.close() && !(request.timeout_ms && ctx.block(wait))) ctx.reply.null_array();
 }
 
