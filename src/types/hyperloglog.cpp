@@ -82,18 +82,30 @@ void raise_to_sparse(Registers& registers, std::string_view value) {
 
 void apply_patch(std::string& value, const Patch& patch) { copy_bytes(value.data() + patch.offset, patch.view()); }
 
-// Neighbours go to different tallies, as they are often equal and would wait for each other.
-Histogram histogram_of(const Registers& registers) {
-  Histogram tallies[4] = {};
-  for (size_t i = 0; i < kRegisterCount; i += 4) {
-    ++tallies[0][registers[i]];
-    ++tallies[1][registers[i + 1]];
-    ++tallies[2][registers[i + 2]];
-    ++tallies[3][registers[i + 3]];
+// Registers take few distinct values, so a vectorised pass for each beats tallying them one by one. Most passes are for
+// the high values, which are rare, so each block goes only as far as its own highest.
+PERIGEE_VECTORISED Histogram histogram_of(const Registers& registers) {
+  constexpr size_t kLanes = 32;
+  constexpr size_t kBlock = 32 * kLanes;
+  Histogram histogram{};
+  for (const uint8_t* block = registers.data(); block != registers.data() + kRegisterCount; block += kBlock) {
+    uint8_t lowest = UINT8_MAX;
+    uint8_t highest = 0;
+    for (size_t i = 0; i < kBlock; ++i) {
+      lowest = block[i] < lowest ? block[i] : lowest;
+      highest = block[i] > highest ? block[i] : highest;
+    }
+    for (uint8_t rank = lowest; rank <= highest; ++rank) {
+      uint8_t tallies[kLanes] = {};
+      for (size_t i = 0; i < kBlock; i += kLanes) {
+        for (size_t lane = 0; lane < kLanes; ++lane) tallies[lane] += block[i + lane] == rank ? 1 : 0;
+      }
+      uint32_t count = 0;
+      for (const uint8_t tally : tallies) count += tally;
+      histogram[rank] += count;
+    }
   }
-  for (size_t rank = 0; rank < tallies[0].size(); ++rank)
-    tallies[0][rank] += tallies[1][rank] + tallies[2][rank] + tallies[3][rank];
-  return tallies[0];
+  return histogram;
 }
 
 // These three are from Otmar Ertl, "New cardinality estimation algorithms for HyperLogLog sketches" (2017). Each series

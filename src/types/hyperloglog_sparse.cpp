@@ -15,11 +15,12 @@ constexpr size_t kLongestRankRun = 4;
 
 char rank_code(uint8_t rank, size_t length) { return static_cast<char>(0x80 | (rank - 1) << 2 | (length - 1)); }
 
-void append_run(std::string& codes, uint8_t rank, size_t length) {
-  if (length == 0) return;
-  if (rank != 0) return codes.push_back(rank_code(rank, length));
-  if (length > 64) codes.push_back(static_cast<char>(0x40 | (length - 1) >> 8));
-  codes.push_back(static_cast<char>(length - 1));
+// Writes at most two bytes, and returns their end.
+char* put_run(char* out, uint8_t rank, size_t length) {
+  if (length == 0) return out;
+  if (rank == 0 && length > 64) *out++ = static_cast<char>(0x40 | (length - 1) >> 8);
+  *out = rank != 0 ? rank_code(rank, length) : static_cast<char>(length - 1);
+  return out + 1;
 }
 
 // How many registers eight one-byte codes cover. Nothing if one of them begins a two-byte code.
@@ -78,10 +79,10 @@ SparseOutcome raise_sparse(std::string& value, Observation seen) {
   const Run run = read_run(value, place.offset);
   if (run.rank >= seen.rank) return SparseOutcome::kUnchanged;
 
-  std::string codes;
-  append_run(codes, run.rank, seen.index - place.first);
-  append_run(codes, seen.rank, 1);
-  append_run(codes, run.rank, place.first + run.length - seen.index - 1);
+  char room[6];
+  char* out = put_run(room, run.rank, seen.index - place.first);
+  out = put_run(out, seen.rank, 1);
+  const std::string_view codes(room, put_run(out, run.rank, place.first + run.length - seen.index - 1));
   if (codes.size() > run.code_size && value.size() + codes.size() - run.code_size > kLongestSparse) {
     return SparseOutcome::kNeedsDense;
   }
@@ -98,7 +99,8 @@ std::optional<std::string> encode_sparse(std::string_view header, const Register
     const size_t limit = rank == 0 ? kRegisterCount : std::min(first + kLongestRankRun, kRegisterCount);
     while (end + 8 <= limit && load<uint64_t>(&registers[end]) == 0) end += 8;
     while (end != limit && registers[end] == rank) ++end;
-    append_run(value, rank, end - first);
+    char codes[2];
+    value.append(codes, put_run(codes, rank, end - first));
     if (value.size() > kLongestSparse) return std::nullopt;
   }
   return value;

@@ -36,8 +36,22 @@ struct [[gnu::packed, gnu::may_alias]] StringVector {
   add_with_carry(carry, sum, a, b);
 }
 
+[[gnu::always_inline]] inline uint64_t count_bits_by_word(std::string_view bytes) {
+  uint64_t count = 0;
+  const size_t words = bytes.size() / 8;
+  for (size_t i = 0; i < words; ++i) count += __builtin_popcountll(load<uint64_t>(bytes.data() + i * 8));
+  for (const char byte : bytes.substr(words * 8)) count += __builtin_popcount(static_cast<uint8_t>(byte));
+  return count;
+}
+
+// The compiler counts a cache line with each instruction, which is quickest if no load straddles two.
+PERIGEE_VECTOR_POPCOUNT uint64_t count_bits_by_line(std::string_view bytes) {
+  const size_t head = std::min(-reinterpret_cast<uintptr_t>(bytes.data()) % 64, bytes.size());
+  return count_bits_by_word(bytes.substr(0, head)) + count_bits_by_word(bytes.substr(head));
+}
+
 // Harley and Seal's method: a tree of adders leaves one vector in eight to be counted.
-PERIGEE_VECTORISED uint64_t count_bits_of_bytes(std::string_view bytes) {
+PERIGEE_VECTORISED uint64_t count_bits_by_adding(std::string_view bytes) {
   BitVector ones{}, twos{}, fours{}, eights;
   BitVector carried_twos[2], carried_fours[2];
   uint64_t count = 0;
@@ -53,9 +67,7 @@ PERIGEE_VECTORISED uint64_t count_bits_of_bytes(std::string_view bytes) {
     count += count_vector_bits(eights);
   }
   count = 8 * count + 4 * count_vector_bits(fours) + 2 * count_vector_bits(twos) + count_vector_bits(ones);
-  for (; bytes.size() >= 8; bytes.remove_prefix(8)) count += std::popcount(load<uint64_t>(bytes.data()));
-  for (const char byte : bytes) count += std::popcount(static_cast<uint8_t>(byte));
-  return count;
+  return count + count_bits_by_word(bytes);
 }
 
 // How many bytes at the start are equal to `filler`.
@@ -173,7 +185,8 @@ uint64_t count_set_bits(std::string_view bytes, BitRange range) {
   const std::string_view covered = bytes_of_range(bytes, range);
   const auto before = static_cast<uint8_t>(covered.front() & ~(0xFF >> range.first % 8));
   const auto after = static_cast<uint8_t>(covered.back() & (0x7F >> range.last % 8));
-  return count_bits_of_bytes(covered) - static_cast<uint64_t>(std::popcount(before) + std::popcount(after));
+  const uint64_t all = PERIGEE_HAS_VECTOR_POPCOUNT ? count_bits_by_line(covered) : count_bits_by_adding(covered);
+  return all - static_cast<uint64_t>(std::popcount(before) + std::popcount(after));
 }
 
 std::optional<uint64_t> find_bit(std::string_view bytes, BitRange range, bool wanted) {
