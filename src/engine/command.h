@@ -97,6 +97,17 @@ constexpr KeySpec counted_keys(int8_t count_position, KeyAccess access, int8_t s
   return {count_position, 0, step, true, access};
 }
 
+// The arguments that name members or fields of the key: a hint for prefetching, which need not be exact. They are
+// counted back from `last`, since options come before them.
+struct MemberSpec {
+  int8_t first = 0;  // zero for none
+  int8_t last = 0;   // from the end if negative
+  int8_t step = 1;
+};
+
+constexpr MemberSpec member_at(int8_t position) { return {position, position, 1}; }
+constexpr MemberSpec members_from(int8_t first, int8_t last = -1, int8_t step = 1) { return {first, last, step}; }
+
 using KeyVisitor = FunctionRef<void(size_t position, KeyAccess access)>;
 
 struct Command {
@@ -106,6 +117,7 @@ struct Command {
   int arity = 0;
   CommandFlags flags = 0;
   std::array<KeySpec, 2> keys{};
+  MemberSpec members{};
   Handler run = nullptr;
   // What follows the name, as the reference shows it: "key field [field ...]", "key [NX | XX]".
   std::string_view syntax;

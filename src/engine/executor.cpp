@@ -31,36 +31,6 @@ void Executor::begin_batch() {
   clock_stale_at_ = last_tick_ + engine_.stopwatch.from_us(kClockReadingLifeUs);
 }
 
-void Executor::prefetch(const Session& session, std::span<const Request> batch) const {
-  constexpr size_t kMostKeys = 96;
-  const auto& table = store_.database(session.db).keyspace().table();
-  // A table this small stays in the cache.
-  constexpr size_t kFewestKeys = 2048;
-  if (table.size() < kFewestKeys) return;
-
-  uint64_t hashes[kMostKeys];
-  size_t count = 0;
-  for (const Request& request : batch) {
-    if (request.command == nullptr) continue;
-    request.command->for_each_key(request.argv, [&](size_t position, KeyAccess /*access*/) {
-      if (count == kMostKeys) return;
-      hashes[count] = table.hashed(request.argv[position]).hash;
-      table.prefetch(hashes[count++]);
-    });
-  }
-  if (count < 2) return;
-  const Entry* entries[kMostKeys];
-  for (size_t i = 0; i < count; ++i) {
-    entries[i] = table.guess(hashes[i]);
-    // Most entries straddle two cache lines.
-    prefetch_line(entries[i]);
-    prefetch_line(reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(entries[i]) + 56));
-  }
-  for (size_t i = 0; i < count; ++i) {
-    if (entries[i] != nullptr) entries[i]->prefetch_value();
-  }
-}
-
 inline void Executor::invoke(Context& ctx, Handler handler) {
   Monitors& monitors = engine_.monitors();
   const bool shown_first = ctx.command.is(kRunsScript);

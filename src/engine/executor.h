@@ -21,7 +21,7 @@ class Executor {
   // Call this before a run of submit(): it reads the clocks once for all of them.
   void begin_batch();
 
-  // Brings the keys of a batch into the processor's cache together, rather than one miss after another.
+  // Brings the keys and members that a batch names into the processor's cache together, not one miss after another.
   void prefetch(const Session& session, std::span<const Request> batch) const;
 
   // A session's own command: it is checked, then queued, postponed or run. The reply goes to session.reply, and the

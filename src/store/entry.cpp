@@ -31,7 +31,7 @@ static_assert(sizeof(Entry) == 8);
 
 inline OwnedEntry Entry::make_raw(Entry header, std::string_view key, Expiry expiry) {
   if (expiry) header.flags_ |= kExpires;
-  OwnedEntry entry(new (allocate(header.own_size())) Entry(header));
+  OwnedEntry entry(new (allocate(allocation_size(header.own_size()))) Entry(header));
   if (expiry) entry->set_expiry(*expiry);
   copy_bytes(const_cast<char*>(entry->key_data()), key);
   return entry;
@@ -90,6 +90,14 @@ bool Entry::review_expiring_fields() {
 
 size_t Entry::value_size() const {
   return is_boxed() ? visit_boxed(*this, [](const auto& value) { return value.size(); }) : string().size();
+}
+
+const HashIndex* Entry::member_index() const {
+  if (!is_boxed()) return nullptr;
+  return visit_boxed(*this, [](const auto& value) -> const HashIndex* {
+    if constexpr (requires { value.index(); }) return value.index();
+    return nullptr;
+  });
 }
 
 size_t Entry::boxed_bytes() const {

@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "base/bytes.h"
-#include "base/clock.h"
+#include "types/expiry_time.h"
 #include "types/hash_table.h"
 #include "types/long_string.h"
 #include "types/value_type.h"
@@ -21,7 +21,6 @@ namespace perigee {
 
 class Entry;
 using OwnedEntry = Owned<Entry>;
-using Expiry = std::optional<UnixMs>;
 
 class alignas(8) Entry {
  public:
@@ -74,6 +73,12 @@ class alignas(8) Entry {
     return is_boxed() ? as<LongString>().view() : std::string_view(key_data() + (sizes_ >> 16), sizes_ & 0xFFFF);
   }
   char* string_data() { return const_cast<char*>(string().data()); }
+  // Whether an inline string can take this size and still need the same block; and then, giving it that size.
+  bool has_room_for(size_t string_size) const {
+    return !is_boxed() && string_size <= kLongestInlineString &&
+           allocation_size(own_size() - string().size() + string_size) == allocation_size(own_size());
+  }
+  void resize_string(size_t string_size) { sizes_ = (sizes_ & 0xFFFF0000) | static_cast<uint32_t>(string_size); }
 
   // Elements of a collection, or bytes of a string.
   size_t value_size() const;
@@ -91,6 +96,8 @@ class alignas(8) Entry {
     const auto address = load<uintptr_t>(const_cast<Entry*>(this)->box());
     for (const uintptr_t offset : {0, 64, 112}) prefetch_line(reinterpret_cast<void*>(address + offset));
   }
+  // What finds the members of a large hash, set or sorted set. Null for anything else.
+  const HashIndex* member_index() const;
 
  private:
   static constexpr uint32_t kExpires = 1;

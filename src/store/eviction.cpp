@@ -30,11 +30,7 @@ Database* Evictor::random_database() {
 
 const Entry* Evictor::random_entry(const Database& db) {
   const auto& table = db.keyspace().table();
-  if (!volatile_only()) return table.random_node(store_.random);
-  // A hash is also marked when only its fields expire.
-  while (true) {
-    if (const Entry* const entry = table.random_marked(store_.random); entry->has_expiry()) return entry;
-  }
+  return volatile_only() ? table.random_starred(store_.random) : table.random_node(store_.random);
 }
 
 // The higher, the sooner it should go.

@@ -50,14 +50,18 @@ void KeyWriter::assign(OwnedEntry entry) {
 
 void KeyWriter::assign_string(std::string_view value, Expiry expiry) {
   const bool is_alike = exists() && entry_->type() == ValueType::kString && entry_->has_expiry() == expiry.has_value();
-  if (is_alike && !entry_->is_boxed() && entry_->string().size() == value.size()) {
-    overwrite_string(0, value);
-  } else if (is_alike && entry_->is_boxed() && value.size() > Entry::kLongestInlineString && !journalling() &&
-             entry_->as<LongString>().try_overwrite(value)) {
-    note_change();
-  } else {
+  if (is_alike && entry_->has_room_for(value.size())) {
+    const auto put = [entry = entry_](std::string_view bytes) {
+      entry->resize_string(bytes.size());
+      copy_bytes(entry->string_data(), bytes);
+    };
+    if (journalling()) store().journal.add([put, old = keep(entry_->string())] { put(old); });
+    put(value);
+  } else if (!is_alike || !entry_->is_boxed() || value.size() <= Entry::kLongestInlineString || journalling() ||
+             !entry_->as<LongString>().try_overwrite(value)) {
     return assign(Entry::make_string(key(), value, expiry));
   }
+  note_change();
   if (expiry != entry_->expiry()) set_expiry(expiry);
 }
 

@@ -1,12 +1,18 @@
 #include "store/keyspace.h"
 
 namespace perigee {
+namespace {
+
+Marking marking_of(const Entry& entry) {
+  return entry.has_expiry() ? Marking::kStarred : entry.is_volatile() ? Marking::kMarked : Marking::kNone;
+}
+
+}  // namespace
 
 inline void Keyspace::count_in(Entry& entry) {
   entry.review_expiring_fields();
   entry_bytes_ += entry.bytes();
   if (!entry.is_volatile()) return;
-  expiring_ += entry.has_expiry() ? 1 : 0;
   expiry_sum_ += entry.expiry().value_or(0);
   with_expiring_fields_ += entry.has_expiring_fields() ? 1 : 0;
 }
@@ -14,15 +20,14 @@ inline void Keyspace::count_in(Entry& entry) {
 inline void Keyspace::count_out(const Entry& entry) {
   entry_bytes_ -= entry.bytes();
   if (!entry.is_volatile()) return;
-  expiring_ -= entry.has_expiry() ? 1 : 0;
   expiry_sum_ -= entry.expiry().value_or(0);
   with_expiring_fields_ -= entry.has_expiring_fields() ? 1 : 0;
 }
 
 Entry* Keyspace::link(const Key& key, OwnedEntry entry) {
   entry->review_expiring_fields();
-  const bool marked = entry->is_volatile();
-  Entry* const linked = table_.insert(key, std::move(entry), marked);
+  const Marking marking = marking_of(*entry);
+  Entry* const linked = table_.insert(key, std::move(entry), marking);
   count_in(*linked);
   return linked;
 }
@@ -35,8 +40,8 @@ OwnedEntry Keyspace::unlink(const Key& key, Entry* entry) {
 OwnedEntry Keyspace::exchange(const Key& key, Entry* entry, OwnedEntry replacement) {
   count_out(*entry);
   count_in(*replacement);
-  const bool marked = replacement->is_volatile();
-  return table_.replace(key, entry, std::move(replacement), marked);
+  const Marking marking = marking_of(*replacement);
+  return table_.replace(key, entry, std::move(replacement), marking);
 }
 
 OwnedEntry Keyspace::exchange_shell(const Key& key, Entry* entry, OwnedEntry shell) {
@@ -55,7 +60,7 @@ void Keyspace::settle(Entry& entry, size_t bytes_before) {
   entry_bytes_ += entry.bytes() - bytes_before;
   if (!entry.review_expiring_fields()) return;
   entry.has_expiring_fields() ? ++with_expiring_fields_ : --with_expiring_fields_;
-  table_.set_marked(hashed(entry.key()), &entry, entry.is_volatile());
+  table_.set_marking(hashed(entry.key()), &entry, marking_of(entry));
 }
 
 }  // namespace perigee

@@ -6,7 +6,8 @@
 namespace perigee {
 
 // The entries of one database, with their totals. It knows nothing of time, undo or observers: commands reach it
-// through Database and the write handles, and only loaders fill one directly. Volatile entries are marked in the table.
+// through Database and the write handles, and only loaders fill one directly. Volatile entries are marked in the table,
+// and starred if the key itself expires.
 class Keyspace {
  public:
   using Key = HashTable<Entry>::Key;
@@ -18,10 +19,10 @@ class Keyspace {
 
   size_t size() const { return table_.size(); }
   size_t bytes() const { return entry_bytes_ + table_.bytes(); }
-  size_t expiring() const { return expiring_; }
+  size_t expiring() const { return table_.starred(); }
   size_t with_expiring_fields() const { return with_expiring_fields_; }
   // The mean of the keys' expiry times.
-  UnixMs mean_expiry() const { return expiring_ != 0 ? static_cast<UnixMs>(expiry_sum_ / expiring_) : 0; }
+  UnixMs mean_expiry() const { return expiring() != 0 ? static_cast<UnixMs>(expiry_sum_ / expiring()) : 0; }
 
   Entry* link(const Key& key, OwnedEntry entry);
   OwnedEntry unlink(const Key& key, Entry* entry);
@@ -45,7 +46,6 @@ class Keyspace {
 
   HashTable<Entry> table_;
   size_t entry_bytes_ = 0;
-  size_t expiring_ = 0;
   size_t with_expiring_fields_ = 0;
   __int128_t expiry_sum_ = 0;
 };

@@ -121,9 +121,7 @@ class CountedTree {
   Position partition_point(const Before& before) const {
     if (empty()) return {};
     const auto [leaf, skipped] = last_leaf_where(before);
-    const auto index = static_cast<size_t>(
-        std::partition_point(leaf->slots, leaf->end(), [&](const Item& item) { return before(item.key()); }) -
-        leaf->slots);
+    const size_t index = count_before(*leaf, before);
     return {skipped + index, index < leaf->size ? Iterator(leaf, index) : Iterator(leaf->next, 0)};
   }
 
@@ -182,6 +180,18 @@ class CountedTree {
     for (child = inner.end(); skipped > rank;) skipped -= (--child)->count;
     rank -= skipped;
     return child;
+  }
+
+  // A key may lie behind a pointer. A binary search would wait for each in turn, so this reads the last of every run
+  // at once, and then the rest of one run.
+  template <typename Before>
+  static size_t count_before(const Leaf& leaf, const Before& before) {
+    constexpr size_t kRun = 8;
+    size_t first = 0;
+    for (size_t i = kRun - 1; i < leaf.size; i += kRun) first += before(leaf.slots[i].key()) ? kRun : 0;
+    size_t count = first;
+    for (size_t i = first; i < std::min(first + kRun - 1, leaf.size); ++i) count += before(leaf.slots[i].key()) ? 1 : 0;
+    return count;
   }
 
   // The last leaf whose first key passes the test, or else the first leaf; and the number of items before it.

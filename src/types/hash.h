@@ -22,6 +22,7 @@ class Hash {
   size_t bytes() const { return is_packed() ? form_.packed().bytes() : form_.large().bytes(); }
   bool is_packed() const { return form_.is_packed(); }
   std::string_view encoding() const;
+  const HashIndex* index() const { return is_packed() ? nullptr : &form_.large().nodes().index(); }
   Hash clone(Random& random) const;
 
   FieldPlace locate(std::string_view name) const {
@@ -48,7 +49,7 @@ class Hash {
   HashField random_field(Random& random) const;
 
   // The earliest expiry of any field, in constant time.
-  std::optional<UnixMs> next_expiry() const {
+  Expiry next_expiry() const {
     if (is_packed()) return packed_hash::expiry_at(packed_hash::schedule(form_.packed()), 0);
     const FieldNode* const node = form_.large().soonest();
     return node != nullptr ? node->field().expiry : std::nullopt;
@@ -79,7 +80,7 @@ class Hash {
   void drop_schedule() { form_.packed().erase(form_.packed().previous(form_.packed().end())); }
 
   // The value may be the field's present one.
-  void put(const FieldPlace& place, std::string_view value, std::optional<UnixMs> expiry) {
+  void put(const FieldPlace& place, std::string_view value, Expiry expiry) {
     is_packed() ? packed_hash::put(form_.packed(), place, value, expiry) : form_.large().put(place, value, expiry);
   }
   void erase(const FieldPlace& place);

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
-#include "base/clock.h"
+#include "types/expiry_time.h"
 
 namespace perigee {
 
@@ -12,7 +11,7 @@ namespace perigee {
 struct HashField {
   std::string_view name;
   std::string_view value;
-  std::optional<UnixMs> expiry;
+  Expiry expiry;
 };
 
 class FieldNode;

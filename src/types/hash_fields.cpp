@@ -15,8 +15,9 @@ Owned<FieldNode> FieldNode::make(const HashField& field) {
   return node;
 }
 
-void FieldNode::overwrite(std::string_view new_value, std::optional<UnixMs> new_expiry) {
+void FieldNode::overwrite(std::string_view new_value, Expiry new_expiry) {
   if (new_value.data() != text() + name_size_) copy_bytes(text() + name_size_, new_value);
+  expires_ = new_expiry.has_value();
   if (new_expiry) store(after_header(), *new_expiry);
 }
 
@@ -34,12 +35,17 @@ FieldPlace FieldTable::locate(std::string_view name) const {
   return place;
 }
 
-void FieldTable::put(const FieldPlace& place, std::string_view value, std::optional<UnixMs> expiry) {
+void FieldTable::put(const FieldPlace& place, std::string_view value, Expiry expiry) {
   const HashField& old = place.field;
   if (place.found && old.value.size() == value.size() && old.expiry.has_value() == expiry.has_value()) {
     place.node->overwrite(value, expiry);
     if (expiry != old.expiry) sift(place.node->heap_index(), place.node);
     return;
+  }
+  if (place.found && old.value.size() == value.size() && FieldNode::has_expiry_room(value.size(), false)) {
+    count_out(place.node);
+    place.node->overwrite(value, expiry);
+    return count_in(place.node);
   }
   Owned<FieldNode> node = FieldNode::make({old.name, value, expiry});
   count_in(node.get());

@@ -12,7 +12,7 @@
 
 namespace perigee {
 
-// One allocation: sizes (8 bytes) | expiry and place in the heap (12, if it expires) | name | value
+// One allocation: sizes (8 bytes) | expiry and place in the heap (12, if it has room for them) | name | value
 class FieldNode {
  public:
   static Owned<FieldNode> make(const HashField& field);
@@ -20,22 +20,25 @@ class FieldNode {
 
   std::string_view key() const { return {text(), name_size_}; }
   std::string_view value() const { return {text() + name_size_, value_size_}; }
-  HashField field() const { return {key(), value(), expires_ ? std::optional(expiry()) : std::nullopt}; }
+  HashField field() const { return {key(), value(), expires_ ? Expiry(expiry()) : std::nullopt}; }
   size_t bytes() const { return allocation_size(own_size()); }
 
  private:
   friend class FieldTable;
   static constexpr size_t kExpiryBytes = sizeof(UnixMs) + sizeof(uint32_t);
 
+  // A long value always has, so that it is not copied when it gains or loses an expiry.
+  static bool has_expiry_room(size_t value_size, bool expires) { return expires || value_size >= 1024; }
+  size_t expiry_bytes() const { return has_expiry_room(value_size_, expires_) ? kExpiryBytes : 0; }
   char* after_header() const { return const_cast<char*>(reinterpret_cast<const char*>(this + 1)); }
-  char* text() const { return after_header() + expires_ * kExpiryBytes; }
-  size_t own_size() const { return sizeof(FieldNode) + expires_ * kExpiryBytes + name_size_ + value_size_; }
+  char* text() const { return after_header() + expiry_bytes(); }
+  size_t own_size() const { return sizeof(FieldNode) + expiry_bytes() + name_size_ + value_size_; }
 
   UnixMs expiry() const { return load<UnixMs>(after_header()); }
   size_t heap_index() const { return load<uint32_t>(after_header() + sizeof(UnixMs)); }
   void set_heap_index(size_t index) { store(after_header() + sizeof(UnixMs), static_cast<uint32_t>(index)); }
-  // The sizes stay, and so does whether it expires.
-  void overwrite(std::string_view new_value, std::optional<UnixMs> new_expiry);
+  // The layout must stay as it is.
+  void overwrite(std::string_view new_value, Expiry new_expiry);
 
   uint32_t name_size_ : 31;
   uint32_t expires_ : 1;
@@ -51,7 +54,7 @@ class FieldTable {
 
   FieldPlace locate(std::string_view name) const;
   // The value may be the field's present one.
-  void put(const FieldPlace& place, std::string_view value, std::optional<UnixMs> expiry);
+  void put(const FieldPlace& place, std::string_view value, Expiry expiry);
   Owned<FieldNode> extract(const FieldPlace& place);
   // Its name must be absent.
   void adopt(Owned<FieldNode> node);

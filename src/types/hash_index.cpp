@@ -9,7 +9,7 @@ namespace perigee {
 namespace {
 
 // Steps of a half and a third keep a growing segment between 55% and 83% full.
-constexpr uint16_t kBucketCounts[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128};
+constexpr uint8_t kBucketCounts[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128};
 constexpr size_t kMostBuckets = 128;
 constexpr uint64_t kPositions = uint64_t{1} << 32;
 
@@ -50,9 +50,19 @@ inline void HashIndex::place(Segment& segment, Moving item) {
   }
   ++segment.size;
   segment.marked += item.pointer & kMark;
+  segment.starred += (item.pointer & kStar) / kStar;
 }
 
-void HashIndex::insert(uint64_t hash, void* item, bool marked) {
+inline void HashIndex::count_marking(Segment& segment, uintptr_t pointer, int change) {
+  if ((pointer & kMark) == 0) return;
+  segment.marked += change;
+  marked_ += change;
+  if ((pointer & kStar) == 0) return;
+  segment.starred += change;
+  starred_ += change;
+}
+
+void HashIndex::insert(uint64_t hash, void* item, Marking marking) {
   if (directory_.empty()) directory_.push_back(make_segment(0, 1));
   const uint32_t position = position_of(hash);
   Segment* segment = &directory_[first_index(position)];
@@ -60,19 +70,19 @@ void HashIndex::insert(uint64_t hash, void* item, bool marked) {
     grow(position);
     segment = &directory_[first_index(position)];
   }
-  place(*segment, {hash, reinterpret_cast<uintptr_t>(item) | (marked ? kMark : 0)});
+  place(*segment, {hash, reinterpret_cast<uintptr_t>(item) | static_cast<uintptr_t>(marking)});
   ++size_;
-  marked_ += marked ? 1 : 0;
+  marked_ += marking != Marking::kNone ? 1 : 0;
+  starred_ += marking == Marking::kStarred ? 1 : 0;
 }
 
-void HashIndex::replace(uint64_t hash, const void* item, void* replacement, bool marked) {
+void HashIndex::replace(uint64_t hash, const void* item, void* replacement, Marking marking) {
   const Slot slot = find_slot(hash, [item](const void* other) { return other == item; });
-  const uintptr_t mark = marked ? kMark : 0;
-  if (const uintptr_t change = mark - (slot.bucket->pointer(slot.index) & kMark); change != 0) {
-    directory_[first_index(position_of(hash))].marked += change;
-    marked_ += change;
-  }
-  slot.bucket->set_pointer(slot.index, reinterpret_cast<uintptr_t>(replacement) | mark);
+  const uintptr_t pointer = reinterpret_cast<uintptr_t>(replacement) | static_cast<uintptr_t>(marking);
+  Segment& segment = directory_[first_index(position_of(hash))];
+  count_marking(segment, slot.bucket->pointer(slot.index), -1);
+  count_marking(segment, pointer, 1);
+  slot.bucket->set_pointer(slot.index, pointer);
 }
 
 void HashIndex::erase(uint64_t hash, const void* item) {
@@ -82,19 +92,17 @@ void HashIndex::erase(uint64_t hash, const void* item) {
   for (unsigned at = segment.home(position_of(hash)); &segment.buckets[at] != slot.bucket; at = segment.after(at)) {
     if (segment.buckets[at].passed != UINT8_MAX) --segment.buckets[at].passed;
   }
-  const uintptr_t mark = slot.bucket->pointer(slot.index) & kMark;
+  count_marking(segment, slot.bucket->pointer(slot.index), -1);
   slot.bucket->tags[slot.index] = 0;
   --segment.size;
   --size_;
-  segment.marked -= mark;
-  marked_ -= mark;
   if (segment.size < segment.bucket_count * 2 && (segment.bucket_count > 1 || segment.depth > 0)) shrink(first);
 }
 
 void HashIndex::clear() {
   for (size_t i = 0; i < directory_.size(); i += span(directory_[i])) release(directory_[i]);
   directory_ = std::vector<Segment>();
-  size_ = marked_ = depth_ = 0;
+  size_ = marked_ = starred_ = depth_ = 0;
 }
 
 bool HashIndex::shed(Visitor take) {
@@ -125,7 +133,8 @@ void HashIndex::reseed(uint64_t seed) {
   std::sort(items.begin(), items.end(), [](const Moving& a, const Moving& b) { return a.hash < b.hash; });
   clear();
   if (!items.empty()) reserve(items.size());
-  for (const Moving& item : items) insert(item.hash, item_of(item.pointer), (item.pointer & kMark) != 0);
+  for (const Moving& item : items)
+    insert(item.hash, item_of(item.pointer), static_cast<Marking>(item.pointer & (kMark | kStar)));
 }
 
 void HashIndex::collect(const Segment& segment, std::vector<Moving>& items) const {
@@ -133,8 +142,8 @@ void HashIndex::collect(const Segment& segment, std::vector<Moving>& items) cons
 }
 
 HashIndex::Segment HashIndex::make_segment(unsigned depth, size_t room) {
-  const uint16_t count = *std::find_if(std::begin(kBucketCounts), std::end(kBucketCounts) - 1,
-                                       [room](uint16_t buckets) { return capacity_of(buckets) >= room; });
+  const uint8_t count = *std::find_if(std::begin(kBucketCounts), std::end(kBucketCounts) - 1,
+                                      [room](uint8_t buckets) { return capacity_of(buckets) >= room; });
   const Segment segment{.buckets = new Bucket[count](), .bucket_count = count, .depth = static_cast<uint8_t>(depth)};
   bucket_count_ += count;
   return segment;
@@ -273,16 +282,16 @@ void* HashIndex::random_item(Random& random) const {
   }
 }
 
-void* HashIndex::random_marked(Random& random) const {
-  if (marked_ == 0) return nullptr;
+void* HashIndex::random_starred(Random& random) const {
+  if (starred_ == 0) return nullptr;
   size_t index = first_index(position_of(random.next()));
-  while (directory_[index].marked == 0) index = (index + span(directory_[index])) % directory_.size();
+  while (directory_[index].starred == 0) index = (index + span(directory_[index])) % directory_.size();
   const Segment& segment = directory_[index];
   for (auto at = static_cast<unsigned>(random.below(segment.bucket_count));; at = segment.after(at)) {
     uintptr_t found[kSlots];
     size_t count = 0;
     visit_pointers(segment.buckets[at], [&](uintptr_t pointer) {
-      if ((pointer & kMark) != 0) found[count++] = pointer;
+      if ((pointer & kStar) != 0) found[count++] = pointer;
     });
     if (count > 0) return item_of(found[random.below(count)]);
   }

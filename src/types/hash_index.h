@@ -14,7 +14,8 @@
 // Positions keep their order through every resize. A scan cursor is therefore just a position, and an item that stays
 // in the index for a whole scan is returned exactly once.
 //
-// An item can be marked, at no cost in memory, and the marked ones visited without touching the others.
+// An item can be marked, at no cost in memory, and the marked ones visited without touching the others. Some of
+// them can be starred as well, and drawn at random.
 
 #include <bit>
 #include <cstddef>
@@ -32,6 +33,9 @@
 
 namespace perigee {
 
+// As the low bits of a pointer.
+enum class Marking : uint8_t { kNone = 0, kMarked = 1, kStarred = 3 };
+
 class HashIndex {
  public:
   using KeyOf = std::string_view (*)(const void* item);
@@ -44,6 +48,7 @@ class HashIndex {
 
   size_t size() const { return size_; }
   size_t marked() const { return marked_; }
+  size_t starred() const { return starred_; }
   size_t bytes() const { return bucket_count_ * sizeof(Bucket) + directory_.capacity() * sizeof(Segment); }
   uint64_t hash(std::string_view key) const;
 
@@ -54,15 +59,19 @@ class HashIndex {
     return slot.bucket != nullptr ? slot.item() : nullptr;
   }
 
+  // The two steps of a prefetch: the bucket, then the item that it suggests, which is returned unread.
   void prefetch(uint64_t hash) const {
     if (size_ == 0) return;
     const Segment& segment = directory_[directory_index(position_of(hash))];
     prefetch_line(&segment.buckets[segment.home(position_of(hash))]);
   }
+  const void* guess(uint64_t hash) const {
+    return find(hash, [](void* /*item*/) { return true; });
+  }
 
-  // Items are aligned to two bytes at least. The caller knows that the key is absent, or that the item is present.
-  void insert(uint64_t hash, void* item, bool marked);
-  void replace(uint64_t hash, const void* item, void* replacement, bool marked);
+  // Items are aligned to four bytes at least. The caller knows that the key is absent, or that the item is present.
+  void insert(uint64_t hash, void* item, Marking marking);
+  void replace(uint64_t hash, const void* item, void* replacement, Marking marking);
   void erase(uint64_t hash, const void* item);
 
   void clear();
@@ -81,11 +90,12 @@ class HashIndex {
   // Every item is equally likely. Null if there is none.
   void* random_item(Random& random) const;
   // Quick rather than uniform.
-  void* random_marked(Random& random) const;
+  void* random_starred(Random& random) const;
 
  private:
   static constexpr unsigned kSlots = 9;
   static constexpr uintptr_t kMark = 1;
+  static constexpr uintptr_t kStar = 2;
 
   struct alignas(64) Bucket {
     uint8_t tags[kSlots];  // zero for a free slot
@@ -115,9 +125,10 @@ class HashIndex {
   // Stands in the directory once for each prefix that it covers. Only the first copy keeps the counts.
   struct Segment {
     Bucket* buckets = nullptr;
-    uint16_t bucket_count = 0;
     uint16_t size = 0;
     uint16_t marked = 0;
+    uint16_t starred = 0;
+    uint8_t bucket_count = 0;
     uint8_t depth = 0;
 
     unsigned home(uint32_t position) const {
@@ -139,7 +150,7 @@ class HashIndex {
     uintptr_t pointer;
   };
 
-  static void* item_of(uintptr_t pointer) { return reinterpret_cast<void*>(pointer & ~kMark); }
+  static void* item_of(uintptr_t pointer) { return reinterpret_cast<void*>(pointer & ~(kMark | kStar)); }
   static uint32_t position_of(uint64_t hash) { return static_cast<uint32_t>(hash >> 32); }
   static uint8_t tag_of(uint64_t hash) { return static_cast<uint8_t>(hash) != 0 ? static_cast<uint8_t>(hash) : 1; }
   size_t directory_index(uint32_t position) const { return uint64_t{position} >> (32 - depth_); }
@@ -173,6 +184,7 @@ class HashIndex {
   static void visit_segment(const Segment& segment, const Visit& visit);
   static void place(Segment& segment, Moving item);
 
+  void count_marking(Segment& segment, uintptr_t pointer, int change);
   void collect(const Segment& segment, std::vector<Moving>& items) const;
   Segment make_segment(unsigned depth, size_t room);
   void install(size_t first, const Segment& segment);
@@ -187,6 +199,7 @@ class HashIndex {
   uint64_t seed_;
   size_t size_ = 0;
   size_t marked_ = 0;
+  size_t starred_ = 0;
   size_t bucket_count_ = 0;
   unsigned depth_ = 0;
 };

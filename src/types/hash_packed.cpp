@@ -4,12 +4,12 @@ namespace perigee::packed_hash {
 namespace {
 
 // Inserts a time at `index`, or without one, removes the time there.
-void edit_schedule(Packed& pairs, size_t index, std::optional<UnixMs> time) {
+void edit_schedule(Packed& pairs, size_t index, Expiry time) {
   const std::string_view old = schedule(pairs);
   const size_t cut = index * sizeof(UnixMs);
   char times[kMostFields * sizeof(UnixMs)];
   char* out = copy_bytes(times, old.substr(0, cut));
-  if (time) out = copy_bytes(out, {reinterpret_cast<const char*>(&*time), sizeof(UnixMs)});
+  if (time) store(std::exchange(out, out + sizeof(UnixMs)), *time);
   out = copy_bytes(out, old.substr(time ? cut : cut + sizeof(UnixMs)));
   pairs.replace(pairs.previous(pairs.end()), {times, out});
 }
@@ -41,7 +41,7 @@ size_t count_due(const Packed& pairs, UnixMs time) {
   return count;
 }
 
-void put(Packed& pairs, const FieldPlace& place, std::string_view value, std::optional<UnixMs> expiry) {
+void put(Packed& pairs, const FieldPlace& place, std::string_view value, Expiry expiry) {
   if (!expiry && !place.found) return pairs.insert(place.offset, {place.field.name, value});
   // As in Redis, a field that is given an expiry goes before its equals, even if it had the same one.
   const bool is_new_value = value.data() != place.field.value.data();

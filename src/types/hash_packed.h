@@ -25,7 +25,7 @@ inline std::string_view schedule(const Packed& pairs) {
   return has_schedule(pairs) ? pairs.at(pairs.previous(pairs.end())) : std::string_view();
 }
 
-inline std::optional<UnixMs> expiry_at(std::string_view times, size_t index) {
+inline Expiry expiry_at(std::string_view times, size_t index) {
   if (index >= times.size() / sizeof(UnixMs)) return std::nullopt;
   return load<UnixMs>(times.data() + index * sizeof(UnixMs));
 }
@@ -49,7 +49,7 @@ FieldPlace locate(const Packed& pairs, std::string_view name);
 size_t count_due(const Packed& pairs, UnixMs time);
 
 // An expiry needs a schedule. The value may be the field's present one.
-void put(Packed& pairs, const FieldPlace& place, std::string_view value, std::optional<UnixMs> expiry);
+void put(Packed& pairs, const FieldPlace& place, std::string_view value, Expiry expiry);
 // The field must be absent, and `index` in keeping with the order of expiries.
 void insert(Packed& pairs, size_t index, const HashField& field);
 void erase(Packed& pairs, const FieldPlace& place);

@@ -35,6 +35,7 @@ class HashTable {
 
   size_t size() const { return index_.size(); }
   size_t marked() const { return index_.marked(); }
+  size_t starred() const { return index_.starred(); }
   // Of the table alone, without its nodes.
   size_t bytes() const { return index_.bytes(); }
 
@@ -45,28 +46,25 @@ class HashTable {
     return cast(index_.find(key.hash, [&](void* node) { return equal_bytes(cast(node)->key(), key.bytes); }));
   }
 
-  // The two steps of a prefetch: the bucket, then the node that it suggests, which is returned unread.
-  void prefetch(uint64_t hash) const { index_.prefetch(hash); }
-  const Node* guess(uint64_t hash) const {
-    return cast(index_.find(hash, [](void*) { return true; }));
-  }
+  // For prefetching.
+  const HashIndex& index() const { return index_; }
 
   // The key must be absent.
-  Node* insert(const Key& key, Owned<Node> node, bool marked = false) {
-    index_.insert(key.hash, node.get(), marked);
+  Node* insert(const Key& key, Owned<Node> node, Marking marking = Marking::kNone) {
+    index_.insert(key.hash, node.get(), marking);
     return node.release();
   }
 
   // These need `node` to be in the table, and hand it back.
-  Owned<Node> replace(const Key& key, Node* node, Owned<Node> replacement, bool marked = false) {
-    index_.replace(key.hash, node, replacement.release(), marked);
+  Owned<Node> replace(const Key& key, Node* node, Owned<Node> replacement, Marking marking = Marking::kNone) {
+    index_.replace(key.hash, node, replacement.release(), marking);
     return Owned<Node>(node);
   }
   Owned<Node> extract(const Key& key, Node* node) {
     index_.erase(key.hash, node);
     return Owned<Node>(node);
   }
-  void set_marked(const Key& key, Node* node, bool marked) { index_.replace(key.hash, node, node, marked); }
+  void set_marking(const Key& key, Node* node, Marking marking) { index_.replace(key.hash, node, node, marking); }
 
   // Has an effect only on an empty table.
   void reserve(size_t count) { index_.reserve(count); }
@@ -92,7 +90,7 @@ class HashTable {
   }
 
   Node* random_node(Random& random) const { return cast(index_.random_item(random)); }
-  Node* random_marked(Random& random) const { return cast(index_.random_marked(random)); }
+  Node* random_starred(Random& random) const { return cast(index_.random_starred(random)); }
 
  private:
   static Node* cast(void* item) { return static_cast<Node*>(item); }

@@ -54,6 +54,7 @@ class Set {
   std::string_view encoding() const;
   bool holds_integers() const { return (load<uintptr_t>(this) & SetIntegers::kTag) != 0; }
   bool is_table() const { return !holds_integers() && !strings_.is_packed(); }
+  const HashIndex* index() const { return is_table() ? &strings_.large().members.index() : nullptr; }
 
   bool contains(std::string_view member) const { return find(member).found; }
   void for_each(Visitor visit) const;

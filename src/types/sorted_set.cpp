@@ -63,7 +63,9 @@ struct SortedSet::Large {
     const Member* node;
 
     bool operator<(const Key& other) const {
-      return score < other.score || (score == other.score && node->key() < other.node->key());
+      if (score == other.score) [[unlikely]]
+        return node->key() < other.node->key();
+      return score < other.score;
     }
   };
 
@@ -148,6 +150,8 @@ SortedSet SortedSet::clone(Random& random) const {
 
 size_t SortedSet::size() const { return is_packed() ? form_.packed().size() : form_.large().order.size(); }
 
+const HashIndex* SortedSet::index() const { return is_packed() ? nullptr : &form_.large().members.index(); }
+
 bool SortedSet::shed() { return !is_packed() && form_.large().members.shed(); }
 
 size_t SortedSet::bytes() const {
@@ -180,6 +184,27 @@ void SortedSet::for_range(size_t first, size_t count, bool reversed, Visitor vis
     visit(member, score);
     if (!reversed) at = packed.next(at);
   }
+}
+
+void SortedSet::for_scores(double low, double high, FunctionRef<bool(std::string_view, double)> visit) const {
+  if (is_packed()) {
+    const Packed& packed = form_.packed();
+    for (Packed::Offset at = 0, end = packed.end(); at != end; at = packed.next(at)) {
+      const auto [member, score] = unpack_scored(packed.at(at));
+      if (score >= low && (score >= high || !visit(member, score))) return;
+    }
+    return;
+  }
+  auto item = form_.large().order.partition_point([low](const Large::Key& other) { return other.score < low; }).item;
+  auto ahead = item;
+  const auto read_ahead = [&] {
+    if (!ahead) return;
+    prefetch_line(ahead->node);
+    ++ahead;
+  };
+  constexpr int kLookahead = 8;
+  for (int i = 0; i < kLookahead; ++i) read_ahead();
+  for (; item && item->node->score < high && visit(item->node->key(), item->node->score); ++item) read_ahead();
 }
 
 uint64_t SortedSet::scan(uint64_t cursor, size_t count, Visitor visit) const {

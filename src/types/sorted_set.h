@@ -57,6 +57,7 @@ class SortedSet {
   size_t bytes() const;
   bool is_packed() const { return form_.is_packed(); }
   std::string_view encoding() const { return is_packed() ? "listpack" : "skiplist"; }
+  const HashIndex* index() const;
 
   std::optional<double> score(std::string_view member) const { return find(member).score; }
   // How many members come before a score; and with `or_equal`, those that have it too.
@@ -67,6 +68,8 @@ class SortedSet {
   void for_each(Visitor visit) const { for_range(0, size(), false, visit); }
   // The `count` members from rank `first`, which must exist; the last of them first if `reversed`.
   void for_range(size_t first, size_t count, bool reversed, Visitor visit) const;
+  // The members from score `low` up to, but not including, `high`, for as long as the visitor returns true.
+  void for_scores(double low, double high, FunctionRef<bool(std::string_view member, double score)> visit) const;
   // Returns the next cursor. A packed set is visited whole.
   uint64_t scan(uint64_t cursor, size_t count, Visitor visit) const;
 

@@ -28,7 +28,7 @@ struct Consumer {
 
   std::string_view name;
   mutable Times times;
-  CountedTree<PendingId> pending;
+  CountedTree<PendingId, 256> pending;  // in small nodes, since most consumers have few
 };
 
 struct PendingEntry {

@@ -19,22 +19,26 @@ struct NamedNode {
 
 using NamedTable = HashTable<NamedNode>;
 
-void insert_named(NamedTable& table, const std::string& name, bool marked = false) {
-  table.insert(table.hashed(name), Owned<NamedNode>(new NamedNode{name}), marked);
+void insert_named(NamedTable& table, const std::string& name, Marking marking = Marking::kNone) {
+  table.insert(table.hashed(name), Owned<NamedNode>(new NamedNode{name}), marking);
 }
 
 void erase_named(NamedTable& table, const std::string& name) { table.extract(table.hashed(name), table.find(name)); }
 
 TEST(HashTable, AgreesWithAMapThroughGrowthAndShrinking) {
   NamedTable table(1);
-  std::map<std::string, bool> model;
+  std::map<std::string, Marking> model;
   Random random(2);
   for (const uint64_t inserts_in_ten : {9, 5, 0}) {
     for (int step = 0; step < 20'000; ++step) {
       const std::string name = concat(random.below(8000));
       ASSERT_EQ(table.find(name) != nullptr, model.contains(name));
       const bool inserts = random.below(10) < inserts_in_ten;
-      if (inserts && !model.contains(name)) insert_named(table, name, model[name] = random.below(50) == 0);
+      if (inserts && !model.contains(name)) {
+        const uint64_t draw = random.below(50);
+        model[name] = draw == 0 ? Marking::kStarred : draw == 1 ? Marking::kMarked : Marking::kNone;
+        insert_named(table, name, model[name]);
+      }
       if (!inserts && model.erase(name) != 0) erase_named(table, name);
     }
     std::map<std::string, bool> seen;
@@ -43,9 +47,16 @@ TEST(HashTable, AgreesWithAMapThroughGrowthAndShrinking) {
     do {
       cursor = table.scan_marked(cursor, [&](NamedNode* node) { seen[node->name] = true; });
     } while (cursor != 0);
-    EXPECT_EQ(seen, model);
+    std::map<std::string, bool> marked;
+    size_t starred = 0;
+    for (const auto& [name, marking] : model) {
+      marked[name] = marking != Marking::kNone;
+      starred += marking == Marking::kStarred ? 1 : 0;
+    }
+    EXPECT_EQ(seen, marked);
+    EXPECT_EQ(table.starred(), starred);
     EXPECT_EQ(table.size(), model.size());
-    EXPECT_TRUE(model.at(table.random_marked(random)->name));
+    for (int i = 0; i < 20; ++i) EXPECT_EQ(model.at(table.random_starred(random)->name), Marking::kStarred);
   }
 }
 

@@ -25,13 +25,10 @@ std::vector<FoundPlace> find_places(const GeoQuery& query) {
     if (const auto metres = query.area.distance_to(GeoPoint::from_score(score))) {
       found.push_back({member, score, *metres / query.area.metres_per_unit});
     }
+    return found.size() < enough;
   };
   for (const auto [low, high] : query.area.covering_scores()) {
-    const size_t end = query.set->count_below_score(high, false);
-    for (size_t rank = query.set->count_below_score(low, false); rank < end && found.size() < enough;) {
-      const size_t count = std::min(end - rank, enough - found.size());
-      query.set->for_range(std::exchange(rank, rank + count), count, false, consider);
-    }
+    if (found.size() < enough) query.set->for_scores(low, high, consider);
   }
   return found;
 }
@@ -89,6 +86,7 @@ constexpr Command kGeoSearchCommands[] = {
      .arity = -7,
      .flags = kReadOnly,
      .keys = {key_at(1, kReads)},
+     .members = member_at(3),
      .run = search_places<GeoQuery::kSearch>,
      .syntax = "key <FROMMEMBER member | FROMLONLAT longitude latitude> <BYRADIUS radius | BYBOX width height> <M | KM "
                "| FT | MI> [ASC | DESC] [COUNT count [ANY]] [WITHCOORD] [WITHDIST] [WITHHASH]",
@@ -122,6 +120,7 @@ constexpr Command kGeoSearchCommands[] = {
      .arity = -5,
      .flags = kWrite | kDenyOom,
      .keys = {key_at(1, kReads)},
+     .members = member_at(2),
      .run = search_places<GeoQuery::kRadiusByMember>,
      .syntax = "key member radius <M | KM | FT | MI> [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC | "
                "DESC] [STORE key | STOREDIST key]",
@@ -131,6 +130,7 @@ constexpr Command kGeoSearchCommands[] = {
      .arity = -5,
      .flags = kReadOnly,
      .keys = {key_at(1, kReads)},
+     .members = member_at(2),
      .run = search_places<GeoQuery::kRadiusByMember>,
      .syntax =
          "key member radius <M | KM | FT | MI> [WITHCOORD] [WITHDIST] [WITHHASH] [COUNT count [ANY]] [ASC | DESC]",

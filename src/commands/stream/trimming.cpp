@@ -118,14 +118,15 @@ void Trim::remove_unreferenced(Writer<Stream>& stream, size_t limit) const {
   // Nothing beyond the slowest group can go.
   StreamId last = kGreatestStreamId;
   for (const auto& [name, group] : stream.get()->groups()) last = std::min(last, group.progress.last_delivered);
-  for (std::optional<StreamId> from = kLeastStreamId; from && limit > 0;) {
+  for (std::optional<StreamId> from = kLeastStreamId; from && limit > 0; --limit) {
     std::optional<StreamId> id;
     stream.get()->for_range({*from, last}, false, [&](const StreamEntry& entry) {
-      id = entry.id;
-      return false;
+      if (!is_excess(entry.id, stream.size())) return false;
+      if (!is_referenced(*stream.get(), entry.id)) id = entry.id;
+      return !id;
     });
-    if (!id || !is_excess(*id, stream.size())) return;
-    if (remove_entry(stream, *id, References::kSpare) == Removal::kRemoved) --limit;
+    if (!id) return;
+    remove_entry(stream, *id, References::kKeep);
     from = id->next();
   }
 }

@@ -134,7 +134,7 @@ class SnapshotReader {
     }
     restore_access(*entry, prelude);
     const uint64_t hash = keyspace_->hashed(key_).hash;
-    keyspace_->table().prefetch(hash);
+    keyspace_->table().index().prefetch(hash);
     waiting_.push({hash, std::move(entry)}, [this](Waiting next) { link(std::move(next)); });
   }
 

@@ -23,7 +23,7 @@ void write_sorted_set(Encoder& out, const SortedSet& set) {
 
 // Each field's expiry is counted from just before the earliest, which leaves zero for none.
 void write_hash(Encoder& out, const Hash& hash) {
-  const std::optional<UnixMs> earliest = hash.next_expiry();
+  const Expiry earliest = hash.next_expiry();
   if (earliest) out.fixed(*earliest);
   out.length(hash.size());
   hash.for_each([&](const HashField& field) {
