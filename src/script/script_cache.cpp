@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/digest.h"
+#include "engine/engine.h"
 #include "script/shebang.h"
 
 namespace perigee::script {
@@ -60,11 +61,34 @@ Script& ScriptCache::insert(std::string_view source, const Context* caller) {
 
 void ScriptCache::evict_oldest() {
   const Script& oldest = unpinned_.front();
-  by_digest_.erase(oldest.id);
-  by_source_.erase(oldest.source);
-  bytes_ -= bytes_of_script(oldest);
-  unpinned_.pop_front();
+  // The feed's readers hold it as loaded, and would never evict it themselves.
+  if (oldest.is_kept) feed({"SCRIPT", "EXISTS", kEvictedMark, oldest.id});
+  erase(oldest);
   ++evictions;
+}
+
+void ScriptCache::erase(const Script& script) {
+  by_digest_.erase(script.id);
+  by_source_.erase(script.source);
+  bytes_ -= bytes_of_script(script);
+  (script.is_pinned ? pinned_ : unpinned_).erase(script.place);
+}
+
+bool ScriptCache::feed(std::initializer_list<std::string_view> command) const {
+  if (engine_.conditions.is_raised(Conditions::kWritesPaused)) return false;
+  // A replica's own clients change its cache, but must add nothing to the stream that it passes on.
+  engine_.store.feed.append(ChangeFeed::kAnyDb, as_argv(command),
+                            engine_.is_replica() ? ChangeFeed::kLog : ChangeFeed::kEverybody);
+  return true;
+}
+
+void ScriptCache::keep(Script& script) { script.is_kept = feed({"SCRIPT", "LOAD", script.source}); }
+
+void ScriptCache::forget(std::string_view digest) {
+  const Script* const script = find_by_digest(digest);
+  if (script == nullptr) return;
+  feed({"SCRIPT", "EXISTS", kEvictedMark, digest});
+  erase(*script);
 }
 
 void ScriptCache::run(Script& script, const Invocation& invocation, Context& ctx) {
@@ -77,6 +101,7 @@ void ScriptCache::run(Script& script, const Invocation& invocation, Context& ctx
 }
 
 void ScriptCache::flush() {
+  feed({"SCRIPT", "FLUSH"});
   vm_.discard();
   by_digest_ = {};
   by_source_ = {};

@@ -25,8 +25,10 @@ class ScriptCache {
  public:
   static constexpr size_t kDigestLength = 40;
   static constexpr size_t kMostUnpinned = 500;
+  // SCRIPT EXISTS <mark> <digest> tells the feed's readers of an eviction. To Redis it is a harmless question.
+  static constexpr std::string_view kEvictedMark = "evicted";
 
-  ScriptCache(Engine& engine, const ScriptSettings& settings) : vm_(engine, settings) {}
+  ScriptCache(Engine& engine, const ScriptSettings& settings) : engine_(engine), vm_(engine, settings) {}
 
   // Null if there is none. The digest may be in either case.
   Script* find_by_digest(std::string_view digest) const;
@@ -35,6 +37,9 @@ class ScriptCache {
   // Compiles it unless it is known. Throws CommandError.
   Script& add(std::string_view source, bool pin, const Context* caller);
   void run(Script& script, const Invocation& invocation, Context& ctx);
+  // Somebody now relies on its digest. Call this outside its transaction, so that no rollback takes it out of the feed.
+  void keep(Script& script);
+  void forget(std::string_view digest);
   void flush();
   void tick();
 
@@ -54,7 +59,11 @@ class ScriptCache {
 
   Script& insert(std::string_view source, const Context* caller);
   void evict_oldest();
+  void erase(const Script& script);
+  // False while writes are paused, when the feed must stand still.
+  bool feed(std::initializer_list<std::string_view> command) const;
 
+  Engine& engine_;
   LazyVm vm_;
   std::list<Script> pinned_;
   std::list<Script> unpinned_;  // least recently used first

@@ -8,20 +8,6 @@ namespace {
 
 ScriptCache& cache_of(const Context& ctx) { return ctx.owner<Scripting>().scripts; }
 
-// A replica's own clients change its cache, but must add nothing to the stream that it passes on.
-void feed_cache_change(const Context& ctx, std::initializer_list<std::string_view> command) {
-  ctx.store().feed.append(ChangeFeed::kAnyDb, as_argv(command),
-                          ctx.engine.is_replica() ? ChangeFeed::kLog : ChangeFeed::kEverybody);
-}
-
-// Somebody now relies on its digest. This comes before its transaction, so no rollback takes it out of the feed.
-void keep_script(const Context& ctx, Script& script) {
-  // While writes are paused the feed must stand still, so a later call does this.
-  if (ctx.engine.conditions.is_raised(Conditions::kWritesPaused)) return;
-  script.is_kept = true;
-  feed_cache_change(ctx, {"SCRIPT", "LOAD", script.source});
-}
-
 void eval(Context& ctx, Args args) {
   const std::string_view source = args.next();
   const Invocation invocation = read_invocation(args, errors::kNotInteger);
@@ -40,7 +26,7 @@ void evalsha(Context& ctx, Args args) {
   Script* const script = cache_of(ctx).find_by_digest(digest);
   if (script == nullptr) return ctx.error(kNoSuchScript);
   if (!script->is_kept) [[unlikely]]
-    keep_script(ctx, *script);
+    cache_of(ctx).keep(*script);
   cache_of(ctx).run(*script, invocation, ctx);
 }
 
@@ -61,11 +47,12 @@ CommandFlags evalsha_flags(const Context& ctx) {
 
 void script_load(Context& ctx, Args args) {
   Script& script = cache_of(ctx).add(args.next(), true, &ctx);
-  if (!script.is_kept) keep_script(ctx, script);
+  if (!script.is_kept) cache_of(ctx).keep(script);
   ctx.reply.bulk(script.id);
 }
 
 void script_exists(Context& ctx, Args args) {
+  if (ctx.session.is_authoritative() && args.accept(ScriptCache::kEvictedMark)) cache_of(ctx).forget(args.peek());
   ctx.reply.array(args.remaining());
   for (const auto digest : args.rest()) ctx.reply.integer(cache_of(ctx).find_by_digest(digest) != nullptr ? 1 : 0);
 }
@@ -79,7 +66,6 @@ void script_flush(Context& ctx, Args args) {
   if (!args.accept("sync")) args.accept("async");
   if (!args.done()) fail("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
   cache_of(ctx).flush();
-  feed_cache_change(ctx, {"SCRIPT", "FLUSH"});
   ctx.reply.ok();
 }
 

@@ -14,7 +14,13 @@ constexpr std::string_view kFlagsOption = "flags=";
 constexpr size_t kLongestScriptName = 80;
 
 std::string_view first_line_of_text(std::string_view code) {
-  code.remove_prefix(std::min(code.size(), code.find_first_not_of(" \t\r\n")));
+  const auto skip_space = [&] { code.remove_prefix(std::min(code.size(), code.find_first_not_of(" \t\r\n"))); };
+  skip_space();
+  // Whole libraries of scripts open with this line.
+  if (code.starts_with("--[[\n") || code.starts_with("--[[\r")) {
+    code.remove_prefix(4);
+    skip_space();
+  }
   size_t length = std::min(code.size(), kLongestScriptName);
   // Not in the middle of a UTF-8 character.
   while (length > 0 && length < code.size() && (code[length] & 0xC0) == 0x80) --length;

@@ -1,5 +1,6 @@
 """Perigee servers as primaries and replicas of each other."""
 
+import hashlib
 import signal
 import subprocess
 
@@ -81,6 +82,21 @@ def test_evalsha_works_straight_after_a_promotion(perigee, client, start_server)
     perigee.kill()
     replica.call("REPLICAOF", "NO", "ONE")
     assert [replica.call("EVALSHA", digest, 0) for digest in (before_sync, after_sync)] == [1, 2]
+
+
+def test_scripts_that_the_primary_evicts_leave_its_replica_and_its_log(start_server):
+    primary = start_server("perigee", persistent=True)
+    replica = follow(start_server(), primary)
+    sources = [f"return {number}" for number in range(700)]
+    digests = [hashlib.sha1(source.encode()).hexdigest() for source in sources]
+    with primary.connect() as client:
+        for source, digest in zip(sources, digests, strict=True):
+            client.pipeline([("EVAL", source, 0), ("EVALSHA", digest, 0)])
+        assert client.call("SCRIPT", "EXISTS", "evicted", digests[-1]) == [0, 1]
+    catch_up(replica, primary)
+    primary.kill()
+    for server in (replica, primary.start()):
+        assert server.call("SCRIPT", "EXISTS", *digests) == [0] * 200 + [1] * 500
 
 
 def test_messages_and_notifications_reach_a_replicas_clients(client, replica):

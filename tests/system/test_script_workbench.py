@@ -66,6 +66,11 @@ def test_statistics_name_each_program_with_the_costliest_first(client):
     assert [entry[b"calls"] for entry in client.call("SCRIPT", "STATS")] == [0, 0, 0]
 
 
+def test_a_script_that_opens_a_long_comment_is_named_by_the_next_line(client):
+    client.call("SCRIPT", "LOAD", "--[[\r\n  Adds a job.\r\n]]\r\nreturn 1")
+    assert fields(client.call("SCRIPT", "STATS")[0], "name") == [b"Adds a job."]
+
+
 def test_a_slow_script_is_named_everywhere(perigee, client):
     source = "#!lua name=spinner\n" + "-" * 200 + "\nwhile true do end"
     digest = client.call("SCRIPT", "LOAD", source).decode()
