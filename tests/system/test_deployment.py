@@ -9,7 +9,7 @@ from urllib.parse import urlparse
 
 import pytest
 
-from harness import Client, ReplyError, StartError, find_program, free_port, wait_until
+from harness import ROOT, Client, ReplyError, StartError, find_program, free_port, wait_until
 
 
 def is_listening(port):
@@ -74,30 +74,43 @@ def test_an_empty_password_stops_start_up(start_server, variable):
         start_server(launcher=("env", variable))
 
 
-# In a network namespace of its own, a client reaches 127.0.0.1 from an address that is not loopback's.
+# In a network namespace of its own, a client reaches the server at an address that is not loopback's.
 STRANGER = """
 import socket, subprocess, sys
 subprocess.run("ip link set lo up && ip address add 192.0.2.1/32 dev lo", shell=True, check=True)
 with subprocess.Popen([*sys.argv[1:], "--port", "auto", "--save", ""], stdout=subprocess.PIPE, text=True) as server:
     port = int(server.stdout.readline().rsplit(":", 1)[1])
-    with socket.create_connection(("127.0.0.1", port), 60, source_address=("192.0.2.1", 0)) as client:
-        client.sendall(b"PING\\r\\n")
-        print(client.recv(1000).decode())
-    server.terminate()
+    try:
+        with socket.create_connection(("192.0.2.1", port), 60) as client:
+            client.sendall(b"PING\\r\\n")
+            print(client.recv(1000).decode())
+    except ConnectionRefusedError:
+        print("refused")
+    finally:
+        server.terminate()
 """
 
 
 @pytest.mark.parametrize(
-    ("flags", "reply"),
-    [([], "-DENIED"), (["--requirepass", "s3cret"], "-NOAUTH"), (["--protected-mode", "no"], "+PONG")],
+    ("command", "reply"),
+    [
+        ("perigee", "-DENIED"),
+        ("perigee --requirepass s3cret", "-NOAUTH"),
+        ("perigee --protected-mode no", "+PONG"),
+        ("perigee --test-mode --protected-mode no", "refused"),
+        ("perigee-entrypoint redis-server", "-DENIED"),
+        ("perigee-entrypoint --test-mode", "-DENIED"),
+        ("perigee-entrypoint --test-mode --protected-mode no", "+PONG"),
+    ],
 )
-def test_a_stranger_gets_in_only_when_invited(flags, reply):
+def test_a_stranger_gets_in_only_when_invited(command, reply):
     find_program("ip")
     isolated = ["unshare", "--map-root-user", "--net"]
     if subprocess.run([*isolated, "true"]).returncode != 0:
         pytest.skip("this machine allows no network namespace")
-    command = [*isolated, sys.executable, "-c", STRANGER, find_program("perigee"), *flags]
-    assert subprocess.check_output(command, text=True).startswith(reply)
+    path = f"PATH={find_program('perigee').parent}:{ROOT / 'docker'}:{os.environ['PATH']}"
+    stranger = [*isolated, "env", path, sys.executable, "-c", STRANGER, *command.split()]
+    assert subprocess.check_output(stranger, text=True).startswith(reply)
 
 
 def test_a_unix_socket(start_server, tmp_path):
