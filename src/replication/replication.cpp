@@ -119,6 +119,12 @@ void Replication::wake_waiting_clients() {
   engine.blocking().retry(Wait::Reason::kReplication);
 }
 
+void Replication::on_session_closed(Session& session) {
+  // A replica may come and go between two ticks.
+  if (!replicas_.empty()) had_replicas_at_ms_ = monotonic_ms();
+  replicas_.forget(session);
+}
+
 void Replication::tick() {
   const ReplicationSettings& settings = node_.settings;
   const int64_t now_ms = monotonic_ms();

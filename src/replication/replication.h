@@ -29,7 +29,7 @@ class Replication final : public Service {
   void tick() override;
   void before_replies() override;
   void on_replica_drained(Session& session) override { replicas_.send_to(session); }
-  void on_session_closed(Session& session) override { replicas_.forget(session); }
+  void on_session_closed(Session& session) override;
   void interrupt() override { is_hurried_ = awaits_replicas_; }
   void prepare_shutdown(const ShutdownRequest& request) override;
   void reset_statistics() override { node_.stats = {}; }
@@ -54,8 +54,8 @@ class Replication final : public Service {
   bool awaits_replicas_ = false;
   bool is_hurried_ = false;
   // Monotonic.
-  int64_t pinged_at_ms_ = 0;
-  int64_t had_replicas_at_ms_ = 0;
+  int64_t pinged_at_ms_ = monotonic_ms();
+  int64_t had_replicas_at_ms_ = monotonic_ms();
 };
 
 void add_role_commands(CommandTable& table, Replication& owner);

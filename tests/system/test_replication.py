@@ -3,6 +3,7 @@
 import hashlib
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -208,6 +209,15 @@ def test_the_backlog_is_dropped_when_no_replica_comes_back(perigee, client, repl
     replica.kill()
     wait_for_field(perigee, "repl_backlog_active", 0)
     assert moment(perigee)[0] != history
+
+
+def test_a_brief_visit_keeps_the_backlog_for_its_whole_time(perigee, client):
+    client.call("CONFIG", "SET", "repl-backlog-ttl", 1)
+    wait_until(lambda: int(client.info("server")["uptime_in_seconds"]) >= 1, "the server to be older than that")
+    before = time.monotonic()
+    assert perigee.call("PSYNC", "?", -1).startswith("FULLRESYNC")
+    wait_until(lambda: "The backlog is dropped" in perigee.log(), "the backlog to be dropped")
+    assert time.monotonic() - before >= 1
 
 
 def test_replicas_that_come_together_share_a_snapshot(perigee):
