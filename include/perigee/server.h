@@ -13,6 +13,7 @@ namespace perigee {
 // A Perigee server inside your process, on a thread of its own.
 //
 //   perigee::Server server;
+//   server.freeze_clock();
 //   server.execute({"SET", "session", "abc", "EX", "60"});
 //   server.advance_clock(std::chrono::seconds(60));
 //   assert(server.execute({"GET", "session"}).is_null());
