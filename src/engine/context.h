@@ -52,6 +52,8 @@ struct Context {
   bool failed = false;
   bool blocked = false;
   bool resumed = false;  // after it had blocked
+  // A handler that reads the counter as its last act leaves it here, which saves the executor a reading.
+  Stopwatch::Ticks ended_at = 0;
 
   Store& store() const { return db.store(); }
   UnixMs now_ms() const { return store().clock.now_ms(); }

@@ -31,7 +31,7 @@ void Executor::begin_batch() {
   clock_stale_at_ = last_tick_ + engine_.stopwatch.from_us(kClockReadingLifeUs);
 }
 
-inline void Executor::invoke(Context& ctx, Handler handler) {
+[[gnu::always_inline]] inline void Executor::invoke(Context& ctx, Handler handler) {
   Monitors& monitors = engine_.monitors();
   const bool shown_first = ctx.command.is(kRunsScript);
   if (monitors.any() && shown_first) [[unlikely]]
@@ -56,14 +56,14 @@ inline void Executor::invoke(Context& ctx, Handler handler) {
 }
 
 // Only a read can be stopped half way and answered with an error, and only a read can ask for more than the data holds.
-inline void Executor::invoke_with_reply_limit(Context& ctx, Handler handler) {
+[[gnu::always_inline]] inline void Executor::invoke_with_reply_limit(Context& ctx, Handler handler) {
   RespWriter& reply = ctx.session.reply;
   if (ctx.command.is(kReadOnly)) reply.set_limit(static_cast<size_t>(engine_.limits.largest_reply));
   invoke(ctx, handler);
   reply.set_limit(RespWriter::kUnlimited);
 }
 
-inline void Executor::account(Context& ctx, Stopwatch::Ticks took) {
+[[gnu::always_inline]] inline void Executor::account(Context& ctx, Stopwatch::Ticks took) {
   if (ctx.blocked) return;
   ++engine_.stats.commands;
   ++ctx.session.commands;
@@ -86,7 +86,7 @@ void Executor::call(Context& ctx, CommandFlags flags) {
   account(ctx, Stopwatch::between(start, Stopwatch::now()));
 }
 
-inline void Executor::run_for_client(Context& ctx, Handler handler) {
+[[gnu::always_inline]] inline void Executor::run_for_client(Context& ctx, Handler handler) {
   Session& session = ctx.session;
   const Stopwatch::Ticks start = is_running() ? Stopwatch::now() : last_tick_;
   {
@@ -95,7 +95,7 @@ inline void Executor::run_for_client(Context& ctx, Handler handler) {
     const ScopedValue expiry(store_.expiry_mode, session.is_authoritative() ? ExpiryMode::kIgnore : store_.expiry_mode);
     invoke_with_reply_limit(ctx, handler);
   }
-  last_tick_ = Stopwatch::now();
+  last_tick_ = ctx.ended_at != 0 ? ctx.ended_at : Stopwatch::now();
   account(ctx, Stopwatch::between(start, last_tick_));
 }
 
@@ -132,7 +132,7 @@ bool Executor::admit(Context& ctx) {
   return false;
 }
 
-inline void Executor::finish_request(Session& session, Reply::Mark reply_start) {
+[[gnu::always_inline]] inline void Executor::finish_request(Session& session, Reply::Mark reply_start) {
   if (session.reply_mode != Session::ReplyMode::kOn) [[unlikely]] {
     using enum Session::ReplyMode;
     // Confirmations of subscriptions are pushes, which CLIENT REPLY does not silence.
@@ -157,8 +157,8 @@ inline void Executor::finish_request(Session& session, Reply::Mark reply_start) 
   }
 }
 
-void Executor::submit(Session& session, Request request) {
-  const auto [command, argv] = request;
+void Executor::submit(Session& session, const Request& request) {
+  const auto& [command, argv] = request;
   const ScopedValue current(current_, &session);
   const Reply::Mark reply_start = session.reply.mark();
   session.last_command = command;

@@ -26,7 +26,7 @@ class Executor {
 
   // A session's own command: it is checked, then queued, postponed or run. The reply goes to session.reply, and the
   // effects are released.
-  void submit(Session& session, Request request);
+  void submit(Session& session, const Request& request);
   void submit(Session& session, Argv argv);
 
   // A call from a script or from EXEC, whose arity has been checked, judged by `flags`. The reply, which may be a

@@ -58,8 +58,7 @@ void Supervisor::begin(const Task& task) {
   started_at_ = Stopwatch::now();
 }
 
-Stopwatch::Ticks Supervisor::end() {
-  const Stopwatch::Ticks took = Stopwatch::between(started_at_, Stopwatch::now());
+void Supervisor::end() {
   watchdog_.release();
   if (stopped() || is_busy_) [[unlikely]] {
     engine_.log.warning(concat("The ", task_->program.describe(), " ended after ", elapsed_ms(), " ms",
@@ -76,7 +75,6 @@ Stopwatch::Ticks Supervisor::end() {
   memory_limit_ = collect_at_ = SIZE_MAX;
   outside_heap_ = data_growth_ = 0;
   data_at_first_review_.reset();
-  return took;
 }
 
 int64_t Supervisor::elapsed_ms() const {

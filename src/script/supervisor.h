@@ -55,8 +55,8 @@ class Supervisor final : public RunGuard {
   void push_ballast(lua_State* lua);
 
   void begin(const Task& task);
-  // Returns how long the task took.
-  Stopwatch::Ticks end();
+  void end();
+  Stopwatch::Ticks started_at() const { return started_at_; }
   const Task* task() const { return task_; }
   int64_t elapsed_ms() const;
 

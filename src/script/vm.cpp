@@ -92,7 +92,7 @@ inline void Vm::protect(Body body) {
   }
 }
 
-inline Stopwatch::Ticks Vm::perform(const Task& task, Body body) {
+inline void Vm::perform(const Task& task, Body body) {
   supervisor_.begin(task);
   protect(body);
   if (supervisor_.stopped()) [[unlikely]] {
@@ -100,7 +100,7 @@ inline Stopwatch::Ticks Vm::perform(const Task& task, Body body) {
     error_->message = supervisor_.stop_error(task);
     error_->counted = false;
   }
-  return supervisor_.end();
+  supervisor_.end();
 }
 
 void Vm::compile_script(Program& script, std::string_view code, const Context* caller) {
@@ -210,28 +210,30 @@ void Vm::run(Program& program, const Invocation& invocation, Context& ctx) {
 
   store.begin();
   bridge_.begin(ctx, program.flags, invocation);
-  const Stopwatch::Ticks took =
-      perform({program, &ctx, settings_.time_limit_ms, program.observer}, [&](lua_State* lua) {
-        program.kind == Program::Kind::kScript ? call_script(lua, program, invocation)
-                                               : call_function(lua, program, invocation);
-        if (auto error = write_result(lua, supervisor_, ctx, bridge_.protocol().resp3())) error_ = std::move(error);
-        keys_->trim(lua);
-        arguments_->trim(lua);
-      });
+  perform({program, &ctx, settings_.time_limit_ms, program.observer}, [&](lua_State* lua) {
+    program.kind == Program::Kind::kScript ? call_script(lua, program, invocation)
+                                           : call_function(lua, program, invocation);
+    if (auto error = write_result(lua, supervisor_, ctx, bridge_.protocol().resp3())) error_ = std::move(error);
+    keys_->trim(lua);
+    arguments_->trim(lua);
+  });
 
+  const bool rolls_back =
+      invocation.is_dry_run ||
+      (error_ && (supervisor_.stopped() || bridge_.rolls_back_on_error || settings_.rollback_on_error));
+  rolls_back ? store.rollback() : store.commit();
   ProgramStats& stats = program.stats;
+  if (error_) [[unlikely]] {
+    stats.rollbacks += rolls_back ? 1 : 0;
+    reply.rewind(reply_start);
+    reply_with_error(program, ctx);
+  }
+
+  ctx.ended_at = Stopwatch::now();
+  const Stopwatch::Ticks took = Stopwatch::between(supervisor_.started_at(), ctx.ended_at);
   ++stats.calls;
   stats.total_ticks += took;
   stats.worst_ticks = std::max(stats.worst_ticks, took);
-  if (!error_) [[likely]]
-    return invocation.is_dry_run ? store.rollback() : store.commit();
-
-  const bool rolls_back =
-      supervisor_.stopped() || invocation.is_dry_run || bridge_.rolls_back_on_error || settings_.rollback_on_error;
-  rolls_back ? store.rollback() : store.commit();
-  stats.rollbacks += rolls_back ? 1 : 0;
-  reply.rewind(reply_start);
-  reply_with_error(program, ctx);
 }
 
 void Vm::reply_with_error(Program& program, Context& ctx) {

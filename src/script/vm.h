@@ -41,7 +41,7 @@ class Vm {
   void open();
   // Leaves the error, if there is one, in error_.
   void protect(Body body);
-  Stopwatch::Ticks perform(const Task& task, Body body);
+  void perform(const Task& task, Body body);
 
   void push_library_globals(lua_State* lua);
   void call_script(lua_State* lua, const Program& script, const Invocation& invocation);
