@@ -6,6 +6,7 @@ option(PERIGEE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PERIGEE_INSTALL "Add install and package rules" ${PROJECT_IS_TOP_LEVEL})
 option(PERIGEE_WERROR "Treat compiler warnings as errors" OFF)
 option(PERIGEE_LTO "Optimise across layers at link time (GCC only)" OFF)
+set(PERIGEE_PROFILE OFF CACHE STRING "Optimise by a profile of a training run (GCC only): use, record or OFF")
 option(PERIGEE_MIMALLOC "Give the executable mimalloc as its allocator" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -14,6 +15,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/layers.cmake)
+include(scripts/cmake/profile.cmake)
 
 add_subdirectory(src)
 if(PERIGEE_BUILD_TESTS)

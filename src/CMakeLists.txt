@@ -27,11 +27,13 @@ get_property(libraries GLOBAL PROPERTY PERIGEE_LIBRARIES)
 list(TRANSFORM layers REPLACE "(.+)" "$<TARGET_OBJECTS:\\1>" OUTPUT_VARIABLE objects)
 if(PERIGEE_LTO)
   # Optimised across layers once, into ordinary code: the server, the tests and any host's compiler link the same object.
+  # Split into partitions, this step crashes GCC 12.
   foreach(layer IN LISTS layers)
     target_compile_options(${layer} PRIVATE -flto)
   endforeach()
   add_custom_command(OUTPUT perigee.o
-                     COMMAND ${CMAKE_CXX_COMPILER} -r -flto -flto-partition=none -flinker-output=nolto-rel ${objects} -o perigee.o
+                     COMMAND ${CMAKE_CXX_COMPILER} -r -w -flto -flto-partition=none -flinker-output=nolto-rel
+                             ${objects} -o perigee.o
                      DEPENDS ${layers} ${objects} COMMAND_EXPAND_LISTS COMMENT "Optimising across layers")
   set(objects ${CMAKE_CURRENT_BINARY_DIR}/perigee.o)
 endif()
@@ -41,6 +43,12 @@ add_library(perigee::perigee ALIAS perigee)
 target_include_directories(perigee PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(perigee PUBLIC cxx_std_20)
 target_link_libraries(perigee PRIVATE ${libraries})
+
+if(PERIGEE_PROFILE STREQUAL "record")
+  perigee_record_profile("${layers}")
+elseif(PERIGEE_PROFILE STREQUAL "use")
+  perigee_use_profile("${layers}")
+endif()
 
 if(PERIGEE_BUILD_SERVER)
   file(GLOB sources CONFIGURE_DEPENDS app/*.cpp)
