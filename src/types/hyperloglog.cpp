@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "base/bytes.h"
 #include "base/vectorised.h"
@@ -82,28 +83,19 @@ void raise_to_sparse(Registers& registers, std::string_view value) {
 
 void apply_patch(std::string& value, const Patch& patch) { copy_bytes(value.data() + patch.offset, patch.view()); }
 
-// Registers take few distinct values, so a vectorised pass for each beats tallying them one by one. Most passes are for
-// the high values, which are rare, so each block goes only as far as its own highest.
+// Registers take few distinct values, so a vectorised pass for each beats tallying them one by one.
 PERIGEE_VECTORISED Histogram histogram_of(const Registers& registers) {
-  constexpr size_t kLanes = 32;
-  constexpr size_t kBlock = 32 * kLanes;
+  constexpr size_t kLanes = 128;
+  static_assert(kRegisterCount / kLanes <= UINT8_MAX);
+  const uint8_t* const ranks = registers.data();
   Histogram histogram{};
-  for (const uint8_t* block = registers.data(); block != registers.data() + kRegisterCount; block += kBlock) {
-    uint8_t lowest = UINT8_MAX;
-    uint8_t highest = 0;
-    for (size_t i = 0; i < kBlock; ++i) {
-      lowest = block[i] < lowest ? block[i] : lowest;
-      highest = block[i] > highest ? block[i] : highest;
+  size_t uncounted = kRegisterCount;
+  for (uint8_t rank = 0; uncounted != 0; uncounted -= histogram[rank++]) {
+    uint8_t tallies[kLanes] = {};
+    for (size_t i = 0; i < kRegisterCount; i += kLanes) {
+      for (size_t lane = 0; lane < kLanes; ++lane) tallies[lane] += ranks[i + lane] == rank ? 1 : 0;
     }
-    for (uint8_t rank = lowest; rank <= highest; ++rank) {
-      uint8_t tallies[kLanes] = {};
-      for (size_t i = 0; i < kBlock; i += kLanes) {
-        for (size_t lane = 0; lane < kLanes; ++lane) tallies[lane] += block[i + lane] == rank ? 1 : 0;
-      }
-      uint32_t count = 0;
-      for (const uint8_t tally : tallies) count += tally;
-      histogram[rank] += count;
-    }
+    histogram[rank] = std::accumulate(std::begin(tallies), std::end(tallies), 0U);
   }
   return histogram;
 }

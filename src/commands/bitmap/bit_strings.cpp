@@ -44,10 +44,18 @@ struct [[gnu::packed, gnu::may_alias]] StringVector {
   return count;
 }
 
-// The compiler counts a cache line with each instruction, which is quickest if no load straddles two.
+// The compiler counts a cache line with each instruction, so memory is the limit. No load straddles two lines, and
+// four parts are read side by side, which keeps more lines and pages on their way at once.
 PERIGEE_VECTOR_POPCOUNT uint64_t count_bits_by_line(std::string_view bytes) {
-  const size_t head = std::min(-reinterpret_cast<uintptr_t>(bytes.data()) % 64, bytes.size());
-  return count_bits_by_word(bytes.substr(0, head)) + count_bits_by_word(bytes.substr(head));
+  constexpr size_t kLine = 64;
+  const size_t head = std::min(-reinterpret_cast<uintptr_t>(bytes.data()) % kLine, bytes.size());
+  const size_t part = (bytes.size() - head) / (4 * kLine) * kLine;
+  const char* const first = bytes.data() + head;
+  uint64_t count = 0;
+  for (size_t at = 0; at < part; at += 8) {
+    for (size_t i = 0; i < 4; ++i) count += __builtin_popcountll(load<uint64_t>(first + i * part + at));
+  }
+  return count + count_bits_by_word(bytes.substr(0, head)) + count_bits_by_word(bytes.substr(head + 4 * part));
 }
 
 // Harley and Seal's method: a tree of adders leaves one vector in eight to be counted.
