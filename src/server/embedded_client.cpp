@@ -1,9 +1,21 @@
 #include "server/embedded_client.h"
 
+#include <sched.h>
+
 #include <algorithm>
 #include <stdexcept>
 
 namespace perigee {
+namespace {
+
+// Waking a thread on another processor takes many times as long as a command, so each side stays awake a moment for
+// the other. On the same processor, that would only keep the other waiting.
+int64_t stay_awake_until_us(int other_processor) {
+  constexpr int64_t kMomentUs = 50;
+  return other_processor != sched_getcpu() ? monotonic_us() + kMomentUs : 0;
+}
+
+}  // namespace
 
 Response EmbeddedClient::execute(const std::vector<std::string>& command) {
   if (command.empty()) throw std::invalid_argument("perigee: a command needs a name");
@@ -11,7 +23,12 @@ Response EmbeddedClient::execute(const std::vector<std::string>& command) {
   std::unique_lock lock(mutex_);
   if (disconnected_) throw std::runtime_error("perigee: the server has stopped");
   command_ = &command;
+  caller_processor_ = sched_getcpu();
+  const int64_t until_us = stay_awake_until_us(server_processor_);
   instance_.post([this] { send(); });
+  lock.unlock();
+  while (command_ != nullptr && monotonic_us() < until_us) continue;
+  lock.lock();
   finished_.wait(lock, [this] { return command_ == nullptr; });
   if (!response_) throw std::runtime_error("perigee: the server stopped, or closed the session, without a reply");
   return std::move(*response_);
@@ -23,12 +40,13 @@ void EmbeddedClient::send() {
     client_.emplace(instance_.engine());
     client_->session().set(Session::kUnauthenticated, false);
   }
-  client_->send(std::vector<std::string_view>(command_->begin(), command_->end()));
+  client_->send(std::vector<std::string_view>(command_.load()->begin(), command_.load()->end()));
   awaits_reply_ = true;
   instance_.engine().host.request_turn();
 }
 
 void EmbeddedClient::before_replies() {
+  stay_awake();
   if (!awaits_reply_) return;
   Session& session = client_->session();
   const auto& services = instance_.engine().services();
@@ -39,6 +57,13 @@ void EmbeddedClient::before_replies() {
   }
   awaits_reply_ = false;
   finish(session.is(Session::kKilled) ? std::nullopt : client_->receive());
+  stay_awake();
+}
+
+void EmbeddedClient::stay_awake() {
+  if (awake_until_us_ == 0) return;
+  if (monotonic_us() >= awake_until_us_) awake_until_us_ = 0;
+  instance_.engine().host.request_turn();
 }
 
 void EmbeddedClient::finish(std::optional<Response> response) {
@@ -46,6 +71,8 @@ void EmbeddedClient::finish(std::optional<Response> response) {
     const std::lock_guard lock(mutex_);
     if (command_ == nullptr) return;
     response_ = std::move(response);
+    server_processor_ = sched_getcpu();
+    awake_until_us_ = stay_awake_until_us(caller_processor_);
     command_ = nullptr;
   }
   finished_.notify_one();

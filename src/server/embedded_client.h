@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
@@ -25,17 +26,21 @@ class EmbeddedClient final : public Service {
 
  private:
   void send();
+  void stay_awake();
   void finish(std::optional<Response> response);
 
   Instance& instance_;
   std::optional<LocalClient> client_;
   bool awaits_reply_ = false;
+  int64_t awake_until_us_ = 0;
 
   std::mutex one_call_;
   std::mutex mutex_;
   std::condition_variable finished_;
-  const std::vector<std::string>* command_ = nullptr;  // null once it is answered
+  std::atomic<const std::vector<std::string>*> command_ = nullptr;  // null once it is answered
   std::optional<Response> response_;
+  int caller_processor_ = -1;
+  int server_processor_ = -1;
   bool disconnected_ = false;
 };
 
