@@ -70,9 +70,10 @@ size_t PubSub::count_receivers(Kind kind, std::string_view channel) {
 
 void PubSub::send(const Subscribers& audience, std::initializer_list<std::string_view> words) {
   for (Session* session : audience) {
+    // First, because that is when a connection borrows its buffer.
+    session->link.wake();
     session->reply.push(words.size());
     for (const auto word : words) session->reply.bulk(word);
-    session->link.wake();
   }
 }
 

@@ -41,7 +41,10 @@ void Connection::refuse(std::string_view error) {
   wake();
 }
 
-void Connection::wake() { network_.schedule(*this); }
+void Connection::wake() {
+  network_.buffers.lend(session_.reply.buffer());
+  network_.schedule(*this);
+}
 
 Link::Info Connection::info() const {
   asio::error_code ignored;
