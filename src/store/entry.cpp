@@ -30,7 +30,7 @@ decltype(auto) visit_boxed(AnyEntry& entry, const Visit& visit) {
 static_assert(sizeof(Entry) == 8);
 
 inline OwnedEntry Entry::make_raw(Entry header, std::string_view key, Expiry expiry) {
-  if (expiry) header.flags_ |= kExpires;
+  if (expiry) header.flags_ |= kExpires | (!header.is_boxed() && is_short(*expiry) ? kShortExpiry : 0);
   OwnedEntry entry(new (allocate(allocation_size(header.own_size()))) Entry(header));
   if (expiry) entry->set_expiry(*expiry);
   copy_bytes(const_cast<char*>(entry->key_data()), key);

@@ -2,9 +2,10 @@
 
 // A key, its value and its expiry, in one allocation:
 //
-//   header (8 bytes) | expiry (8, if it has one) | boxed value (8, unless inline) | key | inline string
+//   header (8 bytes) | expiry (6 or 8, if it has one) | boxed value (8, unless inline) | key | inline string
 //
-// A short string is inline. Anything else is boxed: a one-pointer value that owns its contents.
+// A short string is inline. Anything else is boxed: a one-pointer value that owns its contents. Six bytes hold a
+// time up to the year 10889; a later one takes eight, and so does one that a box must follow, for its alignment.
 
 #include <cstdint>
 #include <new>
@@ -50,9 +51,16 @@ class alignas(8) Entry {
   bool is_boxed() const { return (flags_ & kBoxed) != 0; }
 
   bool has_expiry() const { return (flags_ & kExpires) != 0; }
-  Expiry expiry() const { return has_expiry() ? Expiry(load<UnixMs>(this + 1)) : std::nullopt; }
-  // Only for an entry that has one.
-  void set_expiry(UnixMs expiry) { store(this + 1, expiry); }
+  Expiry expiry() const {
+    if (!has_short_expiry()) return has_expiry() ? Expiry(load<UnixMs>(this + 1)) : std::nullopt;
+    return UnixMs{load<uint16_t>(reinterpret_cast<const char*>(this + 1) + 4)} << 32 | load<uint32_t>(this + 1);
+  }
+  // Whether this time can take the place of the present one; and then, putting it there.
+  bool can_move_expiry(UnixMs expiry) const { return has_short_expiry() ? is_short(expiry) : has_expiry(); }
+  void set_expiry(UnixMs expiry) {
+    has_short_expiry() ? static_cast<void>(std::memcpy(static_cast<void*>(this + 1), &expiry, 6))
+                       : store(this + 1, expiry);
+  }
 
   // Whether the key, or a field of its hash, has an expiry.
   bool is_volatile() const { return (flags_ & (kExpires | kFieldsExpire)) != 0; }
@@ -103,14 +111,19 @@ class alignas(8) Entry {
   static constexpr uint32_t kExpires = 1;
   static constexpr uint32_t kBoxed = 2;
   static constexpr uint32_t kFieldsExpire = 4;
-  static constexpr uint32_t kTypeShift = 3;
+  static constexpr uint32_t kShortExpiry = 8;
+  static constexpr uint32_t kTypeShift = 4;
 
   Entry(uint32_t flags, uint32_t sizes) : flags_(flags), access_(0), sizes_(sizes) {}
 
   static OwnedEntry make_boxed(std::string_view key, ValueType type, Expiry expiry);
   static OwnedEntry make_raw(Entry header, std::string_view key, Expiry expiry);
 
-  size_t key_offset() const { return sizeof(Entry) + (flags_ & kExpires) * 8 + (flags_ & kBoxed) * 4; }
+  static bool is_short(UnixMs expiry) { return expiry >> 48 == 0; }
+  bool has_short_expiry() const { return (flags_ & kShortExpiry) != 0; }
+  size_t key_offset() const {
+    return sizeof(Entry) + (flags_ & kExpires) * 8 - (flags_ & kShortExpiry) / 4 + (flags_ & kBoxed) * 4;
+  }
   const char* key_data() const { return reinterpret_cast<const char*>(this) + key_offset(); }
   void* box() { return this + 1 + (flags_ & kExpires); }
   size_t own_size() const { return key_offset() + (is_boxed() ? sizes_ : (sizes_ >> 16) + (sizes_ & 0xFFFF)); }

@@ -99,11 +99,12 @@ void KeyWriter::set_expiry(Expiry expiry) {
   settle_edits();
   note_change();
   Keyspace* const space = &keyspace();
-  if (const Expiry old = entry_->expiry(); old && expiry) {
+  if (expiry && entry_->can_move_expiry(*expiry)) {
+    const Expiry old = entry_->expiry();
     if (journalling()) store().journal.add([space, entry = entry_, old] { space->move_expiry(*entry, *old); });
     return space->move_expiry(*entry_, *expiry);
   }
-  // Gaining or losing an expiry changes the entry's layout.
+  // Gaining, losing or outgrowing an expiry changes the entry's layout.
   OwnedEntry shell = entry_->clone_shell(key(), expiry);
   Entry* const fresh = shell.get();
   OwnedEntry old = space->exchange_shell(key_, std::exchange(entry_, fresh), std::move(shell));

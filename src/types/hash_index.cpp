@@ -144,6 +144,7 @@ void HashIndex::collect(const Segment& segment, std::vector<Moving>& items) cons
 HashIndex::Segment HashIndex::make_segment(unsigned depth, size_t room) {
   const uint8_t count = *std::find_if(std::begin(kBucketCounts), std::end(kBucketCounts) - 1,
                                       [room](uint8_t buckets) { return capacity_of(buckets) >= room; });
+  static_assert(sizeof(Bucket) == 64);
   const Segment segment{.buckets = new Bucket[count](), .bucket_count = count, .depth = static_cast<uint8_t>(depth)};
   bucket_count_ += count;
   return segment;

@@ -97,7 +97,8 @@ class HashIndex {
   static constexpr uintptr_t kMark = 1;
   static constexpr uintptr_t kStar = 2;
 
-  struct alignas(64) Bucket {
+  // mimalloc puts these on cache lines unasked. Asking for the alignment would cost a whole size class more.
+  struct Bucket {
     uint8_t tags[kSlots];  // zero for a free slot
     uint8_t passed;        // sticks at its maximum
     char pointers[kSlots * 6];

@@ -122,14 +122,17 @@ void Set::insert(const Place& place, std::string_view member) {
   if (holds_integers()) return integers_.insert(place.at, parse_integer(member).value_or(0));
   if (!is_table()) return strings_.packed().insert(static_cast<Packed::Offset>(place.at), {member});
   Table& table = strings_.large();
-  table.member_bytes += table.members.insert({member, place.at}, Member::make(member))->bytes();
+  const Member* const node = table.members.insert({member, place.at}, Member::make(table.blocks, member));
+  table.member_bytes += TwinBlocks::block_size(node->own_size());
 }
 
 void Set::erase(const Place& place) {
   if (holds_integers()) return integers_.erase(place.at);
   if (!is_table()) return strings_.packed().erase(static_cast<Packed::Offset>(place.at));
   Table& table = strings_.large();
-  table.member_bytes -= table.members.extract({place.node->key(), place.at}, place.node)->bytes();
+  const size_t size = place.node->own_size();
+  table.member_bytes -= TwinBlocks::block_size(size);
+  table.blocks.give_back(table.members.extract({place.node->key(), place.at}, place.node).release(), size);
 }
 
 }  // namespace perigee

@@ -16,13 +16,24 @@
 #include "types/packed_or.h"
 #include "types/set_integers.h"
 #include "types/set_member.h"
+#include "types/twin_blocks.h"
 #include "types/value_type.h"
 
 namespace perigee {
 
 class Set {
   struct NoHead {};
-  using Member = TableMember<NoHead>;
+  // So small that the allocator's rounding would be much of its cost.
+  struct Member : TableMember<NoHead> {
+    static Owned<Member> make(TwinBlocks& blocks, std::string_view key) {
+      Owned<Member> member(new (blocks.take(size_for(key.size()))) Member);
+      member->write_key(key);
+      return member;
+    }
+    static void destroy(Member* member) { TwinBlocks::discard(member, member->own_size()); }
+
+    size_t own_size() const { return size_for(key().size()); }
+  };
 
  public:
   static constexpr ValueType kType = ValueType::kSet;
@@ -82,6 +93,7 @@ class Set {
   struct Table {
     explicit Table(uint64_t seed) : members(seed) {}
 
+    TwinBlocks blocks;
     HashTable<Member> members;
     size_t member_bytes = 0;
   };

@@ -23,7 +23,7 @@ void SetIntegers::insert(size_t index, int64_t value) {
   resize(size() + 1);
   char* const place = data() + index * width();
   std::memmove(place + width(), place, (size() - 1 - index) * width());
-  copy_bytes(place, {reinterpret_cast<const char*>(&value), width()});
+  std::memcpy(place, &value, std::min<size_t>(width(), sizeof(value)));
 }
 
 void SetIntegers::erase(size_t index) {

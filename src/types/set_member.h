@@ -17,13 +17,7 @@ class TableMember : public Head {
  public:
   static Owned<TableMember> make(std::string_view key, Head head = {}) {
     Owned<TableMember> member(new (allocate(size_for(key.size()))) TableMember{head});
-    char* out = reinterpret_cast<char*>(member.get()) + kHeadSize;
-    *out++ = static_cast<char>(key.size() < kLong ? key.size() : kLong);
-    if (key.size() >= kLong) {
-      store(out, static_cast<uint32_t>(key.size()));
-      out += sizeof(uint32_t);
-    }
-    copy_bytes(out, key);
+    member->write_key(key);
     return member;
   }
   static void destroy(TableMember* member) { deallocate(member); }
@@ -36,11 +30,22 @@ class TableMember : public Head {
   }
   size_t bytes() const { return allocation_size(size_for(key().size())); }
 
+ protected:
+  static size_t size_for(size_t key_size) { return kHeadSize + (key_size < kLong ? 1 : 5) + key_size; }
+
+  void write_key(std::string_view key) {
+    char* out = reinterpret_cast<char*>(this) + kHeadSize;
+    *out++ = static_cast<char>(key.size() < kLong ? key.size() : kLong);
+    if (key.size() >= kLong) {
+      store(out, static_cast<uint32_t>(key.size()));
+      out += sizeof(uint32_t);
+    }
+    copy_bytes(out, key);
+  }
+
  private:
   static constexpr size_t kLong = 0xFF;
   static constexpr size_t kHeadSize = std::is_empty_v<Head> ? 0 : sizeof(Head);
-
-  static size_t size_for(size_t key_size) { return kHeadSize + (key_size < kLong ? 1 : 5) + key_size; }
 };
 
 }  // namespace perigee

@@ -24,10 +24,18 @@ struct SetShape {
 
 TEST(SetModel, AgreesInEveryForm) {
   const std::string long_prefix(300, 'x');
-  const SetShape shapes[] = {
-      {"", 512, 1, "intset"},           {"", 400, 1'000, "intset"}, {"", 400, int64_t{1} << 50, "intset"},
-      {"m", 128, 1, "listpack"},        {"m", 400, 1, "hashtable"}, {"", 2'000, 1, "hashtable"},
-      {long_prefix, 20, 1, "hashtable"}};
+  const SetShape shapes[] = {{"", 512, 1, "intset"},
+                             {"", 400, 1'000, "intset"},
+                             {"", 400, int64_t{1} << 50, "intset"},
+                             {"m", 128, 1, "listpack"},
+                             {"m", 400, 1, "hashtable"},
+                             {"", 2'000, 1, "hashtable"},
+                             {long_prefix, 20, 1, "hashtable"},
+                             // Lengths on both sides of those that share an allocation.
+                             {"fourteen bytes", 400, 1, "hashtable"},
+                             {"twenty-one bytes long", 400, 1, "hashtable"},
+                             {std::string_view(long_prefix).substr(0, 30), 400, 1, "hashtable"},
+                             {std::string_view(long_prefix).substr(0, 53), 400, 1, "hashtable"}};
   Random random(2);
   for (const auto& [prefix, pool, scale, encoding] : shapes) {
     Set set;
