@@ -1,5 +1,6 @@
 #include "script/workbench/testing/subject.h"
 
+#include "base/text.h"
 #include "script/bytecode.h"
 #include "script/compiler.h"
 #include "script/workbench/debugger/inspection.h"
