@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "base/buffer.h"
@@ -14,6 +15,7 @@ class BufferPool {
     if (buffer.capacity() != 0 || spare_.empty()) return;
     buffer.swap(spare_.back());
     spare_.pop_back();
+    untouched_ = std::min(untouched_, spare_.size());
   }
 
   void reclaim_if_empty(Buffer& buffer) {
@@ -22,13 +24,18 @@ class BufferPool {
     if (spare_.size() < kMostSpares && taken.capacity() <= kLargestSpare) spare_.push_back(std::move(taken));
   }
 
-  void clear() { spare_.clear(); }
+  // Frees those that nobody has borrowed since the last call.
+  void trim() {
+    spare_.erase(spare_.begin(), spare_.begin() + static_cast<ptrdiff_t>(untouched_));
+    untouched_ = spare_.size();
+  }
 
  private:
   static constexpr size_t kMostSpares = 64;
   static constexpr size_t kLargestSpare = 4 << 20;
 
   std::vector<Buffer> spare_;
+  size_t untouched_ = 0;  // at the bottom of the stack
 };
 
 }  // namespace perigee

@@ -102,7 +102,7 @@ void Network::tick() {
   const size_t ceiling = reply_ceiling();
   for (const auto& connection : connections_) connection->session().reply.set_ceiling(ceiling);
   evict_largest_clients();
-  buffers.clear();
+  buffers.trim();
   spare_words = std::vector<std::string_view>();
 }
 
