@@ -8,6 +8,8 @@ namespace perigee {
 namespace {
 
 class SocketWire final : public replication::Wire {
+  using TcpSocket = asio::basic_stream_socket<asio::ip::tcp, asio::io_context::executor_type>;
+
   // Asio calls a handler even after its socket has gone.
   template <typename Action>
   auto while_alive(Action action) const {
@@ -18,15 +20,21 @@ class SocketWire final : public replication::Wire {
 
  public:
   SocketWire(asio::io_context& io, const replication::Address& address, TlsSession tls, std::function<void()> on_ready)
-      : resolver_(io), connecting_(io), tls_(std::move(tls)), on_ready_(std::move(on_ready)) {
+      : resolver_(io),
+        connecting_(std::make_shared<TcpSocket>(io)),
+        tls_(std::move(tls)),
+        on_ready_(std::move(on_ready)) {
     resolver_.async_resolve(
         address.host, concat(address.port), while_alive([this](const auto& error, const auto& found) {
           if (error) return end(error.message());
-          asio::async_connect(connecting_, found, while_alive([this](const auto& last, const auto&) { adopt(last); }));
+          asio::async_connect(*connecting_, found,
+                              while_alive([this, kept = connecting_](const auto& last, const auto&) { adopt(last); }));
         }));
   }
 
   ~SocketWire() override {
+    asio::error_code ignored;
+    connecting_->close(ignored);
     if (transport_) transport_->close();
   }
 
@@ -76,12 +84,12 @@ class SocketWire final : public replication::Wire {
 
   void adopt(asio::error_code error) {
     if (error) return end(error.message());
-    connecting_.set_option(asio::ip::tcp::no_delay(true), error);
-    info_ = {.address = endpoint_text(connecting_.remote_endpoint(error)),
-             .local_address = endpoint_text(connecting_.local_endpoint(error)),
-             .descriptor = connecting_.native_handle(),
+    connecting_->set_option(asio::ip::tcp::no_delay(true), error);
+    info_ = {.address = endpoint_text(connecting_->remote_endpoint(error)),
+             .local_address = endpoint_text(connecting_->local_endpoint(error)),
+             .descriptor = connecting_->native_handle(),
              .is_local = false};
-    transport_.emplace(Socket(std::move(connecting_)), std::move(tls_));
+    transport_.emplace(Socket(std::move(*connecting_)), std::move(tls_));
     announce();
   }
 
@@ -108,7 +116,8 @@ class SocketWire final : public replication::Wire {
 
   std::shared_ptr<bool> life_ = std::make_shared<bool>();
   asio::ip::tcp::resolver resolver_;
-  asio::basic_stream_socket<asio::ip::tcp, asio::io_context::executor_type> connecting_;
+  // Shared with async_connect, which looks at the socket once more after this wire has gone.
+  std::shared_ptr<TcpSocket> connecting_;
   TlsSession tls_;
   std::optional<Transport> transport_;
   std::function<void()> on_ready_;

@@ -3,6 +3,7 @@
 import random
 import signal
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -177,3 +178,18 @@ def test_a_bad_answer_is_reported_and_loses_nothing(perigee, script_primary, ans
     script_primary(answer)
     assert complaint in wait_until(lambda: perigee.info("replication").get("master_link_error"))
     assert perigee.call("KEYS", "*") == [b"old"]
+
+
+def test_a_replica_may_be_promoted_while_it_is_connecting(client):
+    # With its queue full, a listener leaves further connections unanswered.
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as silent, socket.create_connection(silent.getsockname()):
+        port = silent.getsockname()[1]
+
+        def is_being_dialled():
+            return f":{port:04X} 02 " in Path("/proc/net/tcp").read_text()
+
+        client.call("REPLICAOF", "127.0.0.1", port)
+        wait_until(is_being_dialled, "the replica to dial")
+        client.call("REPLICAOF", "NO", "ONE")
+        wait_until(lambda: not is_being_dialled(), "the replica to hang up")
+    assert client.call("INCR", "count") == 1
