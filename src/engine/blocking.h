@@ -58,6 +58,7 @@ class Blocking {
     ValueType type;
     std::optional<std::string> group;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 in the code that the compiler writes.
     auto operator<=>(const Want&) const = default;
   };
   using Line = std::list<Parked*>;

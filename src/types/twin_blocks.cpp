@@ -11,7 +11,7 @@ void TwinBlocks::Vacancy::join(Vacancy*& list) {
   if (next != nullptr) next->link = &next;
 }
 
-void TwinBlocks::Vacancy::leave() {
+void TwinBlocks::Vacancy::leave() const {
   if (link != nullptr) *link = next;
   if (next != nullptr) next->link = link;
 }

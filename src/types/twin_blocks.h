@@ -32,7 +32,7 @@ class TwinBlocks {
     Vacancy** link = nullptr;  // what points to it, if it is in a list
 
     void join(Vacancy*& list);
-    void leave();
+    void leave() const;
   };
 
   static constexpr bool is_twin(size_t size) { return size > 16 && size < 64 && (size - 1) % 16 < 8; }
