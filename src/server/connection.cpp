@@ -15,6 +15,8 @@ constexpr size_t kOutputThatPauses = 256 * 1024;
 constexpr size_t kInputOfStranger = 256 * 1024;
 constexpr size_t kReadsOfBusyClient = 8;
 constexpr int64_t kTimeSliceUs = 1000;
+constexpr int64_t kLongWorkUs = 25;
+constexpr size_t kShortReplies = 1024;
 
 // A browser can be made to send these, with commands in the request's body.
 bool is_http(std::string_view word) {
@@ -214,8 +216,11 @@ void Connection::run_commands() {
 
 void Connection::after_commands() {
   network_.buffers.reclaim_if_empty(input_);
-  // Replies wait for the end of the turn only if the log has something to write first.
-  if (network_.has_turn_work() || session_.is(Session::kBlocked)) {
+  // Long work drives the kernel's code out of the cache, so short replies to it are cheaper to send with the others.
+  const bool was_long_work = session_.reply.buffer().size() < kShortReplies &&
+                             engine_.executor.batch_ticks() > engine_.stopwatch.from_us(kLongWorkUs);
+  // Otherwise they wait for the end of the turn only if the log has something to write first.
+  if (was_long_work || network_.has_turn_work() || session_.is(Session::kBlocked)) {
     wake();
   } else {
     flush();
