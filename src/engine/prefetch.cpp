@@ -78,6 +78,10 @@ void Executor::prefetch(const Session& session, std::span<const Request> batch) 
     if (entry_at(i) != nullptr) entry_at(i)->prefetch_value();
     names_members |= askers[i]->command->members.first != 0;
   }
+  // A read goes through a value in order, which the processor foresees. A write may move all of it, or jump to its end.
+  for (size_t i = 0; has_many_keys && i < keys.size(); ++i) {
+    if (entry_at(i) != nullptr && !askers[i]->command->is(kReadOnly)) entry_at(i)->prefetch_rest_of_value();
+  }
   if (!names_members) return;
 
   Lookups members;

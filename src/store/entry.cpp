@@ -92,6 +92,16 @@ size_t Entry::value_size() const {
   return is_boxed() ? visit_boxed(*this, [](const auto& value) { return value.size(); }) : string().size();
 }
 
+void Entry::prefetch_rest_of_value() const {
+  constexpr size_t kFirstPart = 176;
+  constexpr size_t kLargestPrefetched = 1280;
+  const size_t size = is_boxed() ? boxed_bytes() : 0;
+  if (size <= kFirstPart || size > kLargestPrefetched) return;
+  const auto address = load<uintptr_t>(const_cast<Entry*>(this)->box());
+  for (uintptr_t line = (address + kFirstPart) & ~uintptr_t{63}; line < address + size; line += 64)
+    prefetch_line(reinterpret_cast<void*>(line));
+}
+
 const HashIndex* Entry::member_index() const {
   if (!is_boxed()) return nullptr;
   return visit_boxed(*this, [](const auto& value) -> const HashIndex* {

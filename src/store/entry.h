@@ -104,6 +104,8 @@ class alignas(8) Entry {
     const auto address = load<uintptr_t>(const_cast<Entry*>(this)->box());
     for (const uintptr_t offset : {0, 64, 112}) prefetch_line(reinterpret_cast<void*>(address + offset));
   }
+  // Once that has arrived: the rest of it, if it is not much.
+  void prefetch_rest_of_value() const;
   // What finds the members of a large hash, set or sorted set. Null for anything else.
   const HashIndex* member_index() const;
 
