@@ -17,10 +17,21 @@ void ArgumentTable::push_new(lua_State* lua, Argv words) const {
   }
 }
 
+inline void ArgumentTable::store_string(lua_State* lua, size_t position, std::string_view word) {
+  held_bytes_ += word.size();
+  const bool is_among_first = position < held_strings_.size();
+  if (is_among_first && held_strings_[position].data() != nullptr && equal_bytes(held_strings_[position], word)) return;
+  push(lua, word);
+  const std::string_view held = to_view(lua, -1);
+  lua_rawseti(lua, -2, static_cast<int>(position + 1));
+  if (is_among_first) held_strings_[position] = held;
+}
+
 void ArgumentTable::store_words(lua_State* lua, Argv words, ElementSet seen) {
   constexpr size_t kElementOverhead = 32;
   push_shared(lua);
   for (; length_ > words.size(); --length_) {
+    forget_string(length_ - 1);
     lua_pushnil(lua);
     lua_rawseti(lua, -2, static_cast<int>(length_));
   }
@@ -32,12 +43,12 @@ void ArgumentTable::store_words(lua_State* lua, Argv words, ElementSet seen) {
     if (position < old_length && (outdated & element_bit(position)) == 0) continue;
     supervisor_.poll(lua);
     if ((seen & element_bit(position)) != 0) {
-      held_bytes_ += words[position].size();
-      push(lua, words[position]);
+      store_string(lua, position, words[position]);
     } else {
+      forget_string(position);
       lua_pushlightuserdata(lua, stand_in_for(list_, position));
+      lua_rawseti(lua, -2, static_cast<int>(position + 1));
     }
-    lua_rawseti(lua, -2, static_cast<int>(position + 1));
   }
   strings_ = seen;
   lua_pop(lua, 1);

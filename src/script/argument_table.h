@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "script/invocation.h"
 #include "script/supervisor.h"
 
@@ -29,6 +31,10 @@ class ArgumentTable {
   static constexpr size_t kMostHeldBytes = size_t{16} * 1024;
 
   void store_words(lua_State* lua, Argv words, ElementSet seen);
+  void store_string(lua_State* lua, size_t position, std::string_view word);
+  void forget_string(size_t position) {
+    if (position < held_strings_.size()) held_strings_[position] = {};
+  }
 
   Supervisor& supervisor_;
   WordList list_;
@@ -36,6 +42,8 @@ class ArgumentTable {
   size_t length_ = 0;
   ElementSet strings_ = 0;  // the elements that may be something other than their stand-ins
   size_t held_bytes_ = 0;
+  // The first few, as Lua holds them, or null. Many stay the same from call to call, and need not be interned again.
+  std::array<std::string_view, 32> held_strings_;
 };
 
 }  // namespace perigee::script

@@ -126,6 +126,11 @@ TEST(ScriptArguments, CallsOfDifferentShapesTakeTurns) {
     EXPECT_EQ(server.run(R"x(EVAL "return {ARGV[1], redis.call('ECHO', ARGV[2])}" 0 a b c)x"), R"(["a", "b"])");
     EXPECT_EQ(server.run(R"x(EVAL "return {redis.call('ECHO', ARGV[1]), #ARGV}" 0 d)x"), R"(["d", 1])");
     EXPECT_EQ(server.run(R"x(EVAL "return {redis.call('ECHO', ARGV[1]), ARGV[2]}" 1 k e f)x"), R"(["e", "f"])");
+    for (const char* words : {"e f", "e", "e f", "f f", "'' f"}) {
+      const std::string line = concat("EVAL \"collectgarbage() return ARGV[1] .. ' ' .. (ARGV[2] or '-')\" 0 ", words);
+      const auto given = split_words(words).value();
+      EXPECT_EQ(server.run(line), concat("\"", given[0], " ", given.size() > 1 ? given[1] : "-", "\""));
+    }
     EXPECT_EQ(server.run(R"x(EVAL "return redis.pcall('ECHO', cjson.null)" 1 k e)x"),
               "-ERR Lua redis lib command arguments must be strings or integers");
   }
